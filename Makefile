@@ -1,0 +1,23 @@
+# Only Go is needed beforehand: scripts/tool finds or installs the other programs.
+
+.PHONY: build test lint bench redis
+
+build:
+	CGO_ENABLED=0 go build ./cmd/rollcall
+
+# Tests that need a real Redis carry the build tag "redis".
+test: redis
+	go test -tags redis ./...
+
+lint:
+	go vet -tags redis ./...
+	linter=$$(scripts/tool golangci-lint) && "$$linter" run
+
+# For a smaller run: make bench BENCHFLAGS='-users 2000000'
+bench: redis
+	go run ./bench $(BENCHFLAGS)
+
+redis:
+ifndef ROLLCALL_REDIS_SERVER
+	@scripts/tool redis-server >/dev/null
+endif
