@@ -1,0 +1,78 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+)
+
+// maxParsers is more than one goroutine of reading can keep busy. Each costs a chunk of memory.
+const maxParsers = 8
+
+// A source is a file as a series of chunks that can be parsed independently.
+type source interface {
+	newBatch() *batch
+	// next returns the work of parsing the next chunk into a batch, or io.EOF.
+	next() (parse func(*batch), err error)
+}
+
+// parseInParallel parses the chunks of src on all cores, and commits their
+// batches in file order on the calling goroutine. Cancel must cancel ctx and
+// make src stop reading.
+func parseInParallel(ctx context.Context, cancel func(), src source, commit func(*batch) error) error {
+	// Beside the parsers' batches, one is being committed and one waits.
+	inFlight := min(runtime.GOMAXPROCS(0), maxParsers) + 2
+	idle := make(chan *batch, inFlight)
+	for range inFlight {
+		idle <- src.newBatch()
+	}
+	ordered := make(chan chan *batch, inFlight)
+	var readErr error // set before ordered is closed
+	go func() {
+		defer close(ordered)
+		readErr = dispatch(ctx, src, idle, ordered)
+	}()
+
+	var err error
+	for parsed := range ordered {
+		b := <-parsed
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = commit(b)
+		}
+		if err != nil {
+			cancel()
+		}
+		idle <- b
+	}
+	if err != nil {
+		return err
+	}
+	return readErr
+}
+
+// dispatch starts a parser for each chunk, as fast as batches become idle.
+func dispatch(ctx context.Context, src source, idle <-chan *batch, ordered chan<- chan *batch) error {
+	for ctx.Err() == nil {
+		b := <-idle
+		parse, err := src.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		parsed := make(chan *batch, 1)
+		ordered <- parsed
+		go func() {
+			b.reset()
+			parse(b)
+			b.seal()
+			parsed <- b
+		}()
+	}
+	return ctx.Err()
+}

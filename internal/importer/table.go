@@ -1,0 +1,125 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rollcall/rollcall/internal/importer/delimited"
+	"github.com/rollcall/rollcall/internal/importer/timestamp"
+)
+
+// A table is the source of rows for delimited text.
+type table struct {
+	schema     *schema
+	chunks     *delimited.Chunker
+	separator  string
+	linesAbove int64 // before the first chunk
+	// A row with another number of fields has probably had its columns shifted.
+	// The two differ by the empty fields at the end of the first row.
+	minFields, maxFields int
+}
+
+// openTable finds the layout and the columns, and passes over any title.
+func openTable(text io.Reader, file string, opts Options, times *timestamp.Parser) (*table, error) {
+	chunks := delimited.NewChunker(text)
+	head, err := chunks.Peek()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	l := findLayout(head, opts, times)
+	if err := l.check(file); err != nil {
+		return nil, err
+	}
+	top := l.top()
+	columns := columnSet{header: top.Fields}
+	if l.header == noHeader {
+		columns = columnSet{first: top.Fields}
+	}
+	var sample [][]string
+	for _, row := range l.rows[l.header+1:] {
+		sample = append(sample, row.Fields)
+	}
+	schema, err := newSchema(file, columns, sample, opts, times)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{
+		schema: schema, chunks: chunks, separator: l.separator, linesAbove: top.Line,
+		minFields: max(filledWidth(top.Fields), schema.width()), maxFields: len(top.Fields),
+	}
+	for _, row := range l.rows[:max(l.header, 0)] {
+		if t.fits(row.Fields) && isTime(times, row.Fields[schema.time]) {
+			cause := fmt.Errorf("this looks like data, but the header is below it, on line %d; move or remove the row", top.Line+1)
+			return nil, badRow(file, row.Line+1, &row, l.separator, cause)
+		}
+	}
+	// The header stays in, to be passed over like any repeat of it.
+	chunks.Discard(top.Offset)
+	return t, nil
+}
+
+func (t *table) newBatch() *batch { return newBatch(t.schema) }
+
+// next cuts off the next chunk, and returns the work of parsing it.
+func (t *table) next() (func(*batch), error) {
+	chunk, err := t.chunks.Next(t.separator)
+	if errors.Is(err, io.EOF) {
+		return nil, io.EOF
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.schema.file, err)
+	}
+	return func(b *batch) { t.parse(chunk, b) }, nil
+}
+
+func (t *table) parse(chunk string, b *batch) {
+	scanner := delimited.NewScanner(chunk, t.separator)
+	for row := scanner.Next(); row != nil && b.failure == nil; row = scanner.Next() {
+		if fault := t.addRow(row, b); fault != nil {
+			b.reject(fault)
+		}
+	}
+	b.lines = scanner.Lines()
+}
+
+func (t *table) addRow(row *delimited.Row, b *batch) *RowError {
+	cause := row.Err
+	if cause == nil && filledWidth(row.Fields) == 0 {
+		return nil
+	}
+	if cause == nil && !t.fits(row.Fields) {
+		cause = fmt.Errorf("the number of fields is %d, but the first row has %d", len(row.Fields), t.minFields)
+	}
+	if cause != nil {
+		fault := badRow(t.schema.file, row.Line, row, t.separator, cause)
+		fault.skippable = row.Err == nil || errors.Is(row.Err, delimited.ErrAfterQuote)
+		return fault
+	}
+	// A header has no time, so only rows that fail need be compared with it.
+	if fault := b.add(row.Line, row.Fields); fault != nil && !t.isHeader(row.Fields) {
+		return fault
+	}
+	return nil
+}
+
+func (t *table) fits(fields []string) bool {
+	return len(fields) >= t.minFields && (len(fields) <= t.maxFields || filledWidth(fields) <= t.maxFields)
+}
+
+// isHeader recognizes the header, which concatenated files repeat.
+func (t *table) isHeader(fields []string) bool {
+	header := t.schema.columns.header
+	for i, name := range header[:filledWidth(header)] {
+		if fold(trim(fields[i])) != fold(name) {
+			return false
+		}
+	}
+	return header != nil
+}
+
+// badRow describes a fault in a row as a whole.
+func badRow(file string, line int64, row *delimited.Row, separator string, cause error) *RowError {
+	return &RowError{File: file, Line: line, Value: strings.Join(row.Fields, separator), Cause: cause.Error()}
+}
