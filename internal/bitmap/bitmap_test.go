@@ -1,0 +1,216 @@
+package bitmap
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2"
+)
+
+// randomSet mixes every shape of block, with sizes around each threshold.
+func randomSet(r *rand.Rand) *roaring.Bitmap {
+	set := roaring.New()
+	for i := range uint32(shardBlocks) {
+		if r.IntN(3) > 0 && i > 1 {
+			continue
+		}
+		base := i << blockBits
+		switch sizes := []int{0, 1, 5, 20, 60, 300, 4090, 4300, 30000}; r.IntN(8) {
+		case 0:
+			set.AddRange(uint64(base), uint64(base+blockSize))
+		case 1:
+			first := base + r.Uint32N(blockSize)
+			set.AddRange(uint64(first), uint64(min(first+r.Uint32N(9000), base+blockSize)))
+		case 2:
+			for range r.IntN(30) {
+				set.Add(base + r.Uint32N(40))
+			}
+		default:
+			for range sizes[r.IntN(len(sizes))] {
+				set.Add(base + r.Uint32N(blockSize))
+			}
+		}
+	}
+	return set
+}
+
+// shardOf builds the set through one of the ways that shards come to exist.
+func shardOf(t *testing.T, r *rand.Rand, set *roaring.Bitmap) *Shard {
+	t.Helper()
+	var a Accumulator
+	switch r.IntN(4) {
+	case 0:
+		s := new(Shard)
+		size := s.MemSize()
+		for _, place := range set.ToArray() {
+			size += s.Flip(place)
+		}
+		if size != s.MemSize() {
+			t.Fatalf("Flip reported %d bytes, MemSize is %d", size, s.MemSize())
+		}
+		return s
+	case 1:
+		places := set.ToArray()
+		a.AddPlaces(append(places, places[:len(places)/3]...))
+	case 2:
+		a.AddWords(set.ToDense())
+	default:
+		set.RunOptimize()
+		data, _ := set.ToBytes()
+		s, err := Decode(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	return a.Shard()
+}
+
+func requireEqual(t *testing.T, what string, got *Shard, want *roaring.Bitmap) {
+	t.Helper()
+	if got.Count() != int(want.GetCardinality()) || !slices.Equal(got.AppendPlaces(nil), want.ToArray()) {
+		t.Fatalf("%s: got %d places, want %d, or they differ", what, got.Count(), want.GetCardinality())
+	}
+}
+
+func eachKernel(t *testing.T, test func(t *testing.T, r *rand.Rand)) {
+	defer func(chosen kernelSet) { kernels = chosen }(kernels)
+	for _, kernels = range supportedKernels() {
+		t.Run(kernels.name, func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
+}
+
+func TestAccumulatorMatchesRoaring(t *testing.T) {
+	eachKernel(t, func(t *testing.T, r *rand.Rand) {
+		var a Accumulator
+		want := roaring.New()
+		for range 300 {
+			x, y := randomSet(r), randomSet(r)
+			sx, sy := shardOf(t, r, x), shardOf(t, r, y)
+			op := []string{"load", "or", "or2", "and", "and2", "andnot", "xor"}[r.IntN(7)]
+			switch op {
+			case "load":
+				a.Load(sx)
+				want = x.Clone()
+			case "or":
+				a.Or(sx)
+				want.Or(x)
+			case "or2":
+				a.Or(sx, nil, sy)
+				want = roaring.FastOr(want, x, y)
+			case "and":
+				a.And(sx)
+				want.And(x)
+			case "and2":
+				a.And(sx, sy)
+				want = roaring.FastAnd(want, x, y)
+			case "andnot":
+				a.AndNot(sx)
+				want.AndNot(x)
+			case "xor":
+				a.Xor(sx)
+				want = roaring.Xor(want, x)
+			}
+			requireEqual(t, op, a.Shard(), want)
+			requireEqual(t, op+"'s operand", sx, x)
+		}
+	})
+}
+
+func TestTally(t *testing.T) {
+	eachKernel(t, func(t *testing.T, r *rand.Rand) {
+		var tally Tally
+		for range 4 {
+			tally.Reset()
+			counts := make([]int, ShardSize)
+			for range 1 + r.IntN(20) {
+				set := randomSet(r)
+				tally.Add(shardOf(t, r, set))
+				for _, place := range set.ToArray() {
+					counts[place]++
+				}
+			}
+			for n := 1; n <= 9; n++ {
+				want := roaring.New()
+				for place, count := range counts {
+					if count >= n {
+						want.Add(uint32(place))
+					}
+				}
+				var got Accumulator
+				tally.AtLeast(&got, n)
+				requireEqual(t, "AtLeast", got.Shard(), want)
+			}
+		}
+	})
+}
+
+func TestEncodingIsPortableRoaring(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		set := randomSet(r)
+		data := shardOf(t, r, set).AppendEncoded([]byte("before"))[len("before"):]
+		theirs := roaring.New()
+		if err := theirs.UnmarshalBinary(data); err != nil || !theirs.Equals(set) {
+			t.Fatalf("the roaring library read another set (error %v)", err)
+		}
+		ours, err := Decode(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := ours.Validate(); err != nil {
+			t.Fatal(err)
+		}
+		requireEqual(t, "decoded", ours, set)
+		if _, err := Decode(data[:r.IntN(len(data))]); err == nil {
+			t.Fatal("a truncated shard was accepted")
+		}
+	}
+}
+
+func TestCloneLeavesTheOriginalAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 30 {
+		set := randomSet(r)
+		original := shardOf(t, r, set)
+		clone, want := original.Clone(), set.Clone()
+		for range 500 {
+			place := r.Uint32N(4)<<blockBits | r.Uint32N(50)
+			clone.Flip(place)
+			want.Flip(uint64(place), uint64(place)+1)
+		}
+		requireEqual(t, "clone", clone, want)
+		requireEqual(t, "original", original, set)
+	}
+}
+
+func TestSieve(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	var sieve Sieve
+	for range 100 {
+		set, asked := randomSet(r), randomSet(r)
+		hits, misses := sieve.Split(shardOf(t, r, set), asked.ToArray(), nil)
+		if !slices.Equal(hits, roaring.And(asked, set).ToArray()) || !slices.Equal(misses, roaring.AndNot(asked, set).ToArray()) {
+			t.Fatal("the places were split wrongly")
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, set := range []*roaring.Bitmap{roaring.BitmapOf(1, 70000), roaring.Flip(roaring.New(), 5, 200000)} {
+		set.RunOptimize()
+		data, _ := set.ToBytes()
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, err := Decode(data)
+		if err != nil || s.Validate() != nil {
+			return
+		}
+		again, err := Decode(s.AppendEncoded(nil))
+		if err != nil || !slices.Equal(again.AppendPlaces(nil), s.AppendPlaces(nil)) {
+			t.Fatalf("a valid shard did not survive encoding (error %v)", err)
+		}
+	})
+}

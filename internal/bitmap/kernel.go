@@ -1,0 +1,85 @@
+package bitmap
+
+import "math/bits"
+
+// A fold combines one or more blocks into dst, which may be one of them, and
+// returns how many bits the result has. It reads all sources in step, which
+// keeps several memory streams in flight.
+type fold func(dst *words, sources []*words) int32
+
+// kernelSet is one implementation of the inner loops.
+type kernelSet struct {
+	name         string
+	or, and, xor fold
+	// notAnd takes two sources, and keeps what the second has and the first lacks.
+	notAnd fold
+}
+
+var plainKernels = kernelSet{name: "go", or: orPlain, and: andPlain, xor: xorPlain, notAnd: notAndPlain}
+
+// kernels is the fastest set that this processor runs.
+var kernels = supportedKernels()[0]
+
+// KernelName names the instructions in use: "avx512", "avx2" or "go".
+func KernelName() string { return kernels.name }
+
+func countWords(w *words) int32 {
+	count := 0
+	for _, word := range w {
+		count += bits.OnesCount64(word)
+	}
+	return int32(count)
+}
+
+// The plain folds take four words at a time, so that the loop over sources is
+// paid once for the four. They are spelled out because Go does not inline an
+// operator passed as a function.
+
+func store4(dst *words, i int, a, b, c, d uint64) int {
+	dst[i], dst[i+1], dst[i+2], dst[i+3] = a, b, c, d
+	return bits.OnesCount64(a) + bits.OnesCount64(b) + bits.OnesCount64(c) + bits.OnesCount64(d)
+}
+
+func orPlain(dst *words, sources []*words) int32 {
+	count := 0
+	for i := 0; i < blockWords-3; i += 4 {
+		var a, b, c, d uint64
+		for _, w := range sources {
+			a, b, c, d = a|w[i], b|w[i+1], c|w[i+2], d|w[i+3]
+		}
+		count += store4(dst, i, a, b, c, d)
+	}
+	return int32(count)
+}
+
+func andPlain(dst *words, sources []*words) int32 {
+	count := 0
+	for i := 0; i < blockWords-3; i += 4 {
+		a, b, c, d := ^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)
+		for _, w := range sources {
+			a, b, c, d = a&w[i], b&w[i+1], c&w[i+2], d&w[i+3]
+		}
+		count += store4(dst, i, a, b, c, d)
+	}
+	return int32(count)
+}
+
+func xorPlain(dst *words, sources []*words) int32 {
+	count := 0
+	for i := 0; i < blockWords-3; i += 4 {
+		var a, b, c, d uint64
+		for _, w := range sources {
+			a, b, c, d = a^w[i], b^w[i+1], c^w[i+2], d^w[i+3]
+		}
+		count += store4(dst, i, a, b, c, d)
+	}
+	return int32(count)
+}
+
+func notAndPlain(dst *words, sources []*words) int32 {
+	without, from := sources[0], sources[1]
+	for i := range dst {
+		dst[i] = from[i] &^ without[i]
+	}
+	return countWords(dst)
+}

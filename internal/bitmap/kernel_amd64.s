@@ -1,0 +1,170 @@
+#include "textflag.h"
+
+// Every kernel is the same loop around a different instruction. For each
+// stride of the block: load the first source into four registers, fold in each
+// other source, store to dst, and add the registers' set bits to a running sum.
+//
+//	DI  dst               AX  byte offset of the stride
+//	SI  sources           BX  index of a source
+//	CX  len(sources)      DX  that source
+//
+// The running sum is four or eight 64-bit lanes in vector register 15.
+
+#define BLOCK_BYTES 8192
+
+// FOLD folds one stride of every source into A, B, C and D, of WIDTH bytes
+// each, and stores them.
+#define FOLD(MOVE, OP, WIDTH, A, B, C, D) \
+	MOVQ (SI), DX                  \
+	MOVE (0*WIDTH)(DX)(AX*1), A    \
+	MOVE (1*WIDTH)(DX)(AX*1), B    \
+	MOVE (2*WIDTH)(DX)(AX*1), C    \
+	MOVE (3*WIDTH)(DX)(AX*1), D    \
+	MOVQ $1, BX                    \
+	JMP  more                      \
+source:                            \
+	MOVQ (SI)(BX*8), DX            \
+	OP   (0*WIDTH)(DX)(AX*1), A, A \
+	OP   (1*WIDTH)(DX)(AX*1), B, B \
+	OP   (2*WIDTH)(DX)(AX*1), C, C \
+	OP   (3*WIDTH)(DX)(AX*1), D, D \
+	INCQ BX                        \
+more:                              \
+	CMPQ BX, CX                    \
+	JLT  source                    \
+	MOVE A, (0*WIDTH)(DI)(AX*1)    \
+	MOVE B, (1*WIDTH)(DI)(AX*1)    \
+	MOVE C, (2*WIDTH)(DI)(AX*1)    \
+	MOVE D, (3*WIDTH)(DI)(AX*1)
+
+// SUM_LANES leaves the sum of Y15's lanes in AX.
+#define SUM_LANES \
+	VEXTRACTI128 $1, Y15, X0 \
+	VPADDQ       X0, X15, X0 \
+	VPSRLDQ      $8, X0, X1  \
+	VPADDQ       X1, X0, X0  \
+	VMOVQ        X0, AX      \
+	VZEROUPPER
+
+#define KERNEL_AVX512(OP) \
+	XORQ          AX, AX                   \
+	VPXORQ        Z15, Z15, Z15            \
+stride:                                    \
+	FOLD(VMOVDQU64, OP, 64, Z0, Z1, Z2, Z3) \
+	VPOPCNTQ      Z0, Z0                   \
+	VPOPCNTQ      Z1, Z1                   \
+	VPOPCNTQ      Z2, Z2                   \
+	VPOPCNTQ      Z3, Z3                   \
+	VPADDQ        Z0, Z1, Z0               \
+	VPADDQ        Z2, Z3, Z2               \
+	VPADDQ        Z0, Z2, Z0               \
+	VPADDQ        Z0, Z15, Z15             \
+	ADDQ          $256, AX                 \
+	CMPQ          AX, $BLOCK_BYTES         \
+	JLT           stride                   \
+	VEXTRACTI64X4 $1, Z15, Y0              \
+	VPADDQ        Y0, Y15, Y15             \
+	SUM_LANES
+
+// AVX2 cannot count bits, so it looks each half of a byte up in this table.
+DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
+
+DATA lowNibble<>+0(SB)/1, $0x0f
+GLOBL lowNibble<>(SB), RODATA|NOPTR, $1
+
+// COUNT_BYTES replaces each byte of R with its number of set bits.
+#define COUNT_BYTES(R) \
+	VPSRLW  $4, R, Y4   \
+	VPAND   Y13, R, R   \
+	VPAND   Y13, Y4, Y4 \
+	VPSHUFB R, Y14, R   \
+	VPSHUFB Y4, Y14, Y4 \
+	VPADDB  Y4, R, R
+
+#define KERNEL_AVX2(OP) \
+	XORQ           AX, AX                 \
+	VPXOR          Y15, Y15, Y15          \
+	VBROADCASTI128 nibbleCounts<>(SB), Y14 \
+	VPBROADCASTB   lowNibble<>(SB), Y13   \
+	VPXOR          Y12, Y12, Y12          \
+stride:                                   \
+	FOLD(VMOVDQU, OP, 32, Y0, Y1, Y2, Y3) \
+	COUNT_BYTES(Y0)                       \
+	COUNT_BYTES(Y1)                       \
+	COUNT_BYTES(Y2)                       \
+	COUNT_BYTES(Y3)                       \
+	VPADDB         Y0, Y1, Y0             \
+	VPADDB         Y2, Y3, Y2             \
+	VPADDB         Y0, Y2, Y0             \
+	VPSADBW        Y12, Y0, Y0            \
+	VPADDQ         Y0, Y15, Y15           \
+	ADDQ           $128, AX               \
+	CMPQ           AX, $BLOCK_BYTES       \
+	JLT            stride                 \
+	SUM_LANES
+
+TEXT ·orAVX512(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX512(VPORQ)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·andAVX512(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX512(VPANDQ)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·xorAVX512(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX512(VPXORQ)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·notAndAVX512(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX512(VPANDNQ)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·orAVX2(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX2(VPOR)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·andAVX2(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX2(VPAND)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·xorAVX2(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX2(VPXOR)
+	MOVL AX, ret+32(FP)
+	RET
+
+TEXT ·notAndAVX2(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ sources_base+8(FP), SI
+	MOVQ sources_len+16(FP), CX
+	KERNEL_AVX2(VPANDN)
+	MOVL AX, ret+32(FP)
+	RET
