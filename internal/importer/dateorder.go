@@ -71,7 +71,8 @@ func hold(g Group, reading timestamp.Reading) heldGroup {
 	for _, n := range g.Numbers {
 		numbers = binary.AppendUvarint(numbers, n)
 	}
-	return heldGroup{name: g.Name, reading: reading, numbers: numbers, texts: strings.Join(g.Texts, "\n")}
+	texts := strings.Join(g.Texts, "\n")
+	return heldGroup{name: g.Name, reading: reading, numbers: numbers, texts: strings.Clone(texts)}
 }
 
 func (h heldGroup) size() int { return heldOverhead + len(h.name) + cap(h.numbers) + len(h.texts) }

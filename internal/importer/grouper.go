@@ -111,10 +111,24 @@ func (g *grouper) seal() {
 		b.Numbers = append(b.Numbers, id)
 	}
 	// Texts are copied together, so that one that is kept does not keep its chunk.
-	copied := strings.Join(g.texts.ids, "")
+	copied := concatenate(g.texts.ids)
 	for i, id := range g.texts.ids {
 		b := &g.buckets[g.texts.buckets[i]]
 		b.Texts, copied = append(b.Texts, copied[:len(id)]), copied[len(id):]
 	}
 	g.buckets = slices.DeleteFunc(g.buckets, func(b bucket) bool { return b.numbers+b.texts == 0 })
+}
+
+// concatenate always copies, which strings.Join does not.
+func concatenate(texts []string) string {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	var all strings.Builder
+	all.Grow(size)
+	for _, text := range texts {
+		all.WriteString(text)
+	}
+	return all.String()
 }

@@ -29,8 +29,7 @@ type layout struct {
 
 const noHeader = -1
 
-// findLayout chooses the separator under which the header names the columns
-// or, failing that, under which most rows have the same number of fields.
+// findLayout tries each separator on the start of a file, and takes the best.
 func findLayout(head string, opts Options, times *timestamp.Parser) layout {
 	candidates := separators
 	declared, isDeclared := declaredSeparator(head)
@@ -98,6 +97,8 @@ func (l *layout) measure() {
 	}
 }
 
+// score ranks a layout. Dates outrank names, since a title that is split at its
+// spaces may well say "user" and "date".
 func (l *layout) score(times *timestamp.Parser) []int {
 	dated := 0
 	for _, row := range l.rows {
@@ -105,47 +106,64 @@ func (l *layout) score(times *timestamp.Parser) []int {
 			dated++
 		}
 	}
-	// A title may well say "user" and "date", so names count only above rows with dates.
-	return []int{min(2*dated/max(len(l.rows), 1), 1), l.named, l.agreeing}
+	mostlyDated := min(2*dated/max(len(l.rows), 1), 1)
+	return []int{mostlyDated, l.named, l.agreeing}
 }
 
 // findHeader takes the row that names most columns or, failing that, the first
 // full row if it is all words. A row with a time in it is never a header.
 func (l *layout) findHeader(opts Options, times *timestamp.Parser) {
 	l.header = noHeader
-	inTitle := true
+	aboveData := true
 	for i, row := range l.rows {
-		if row.Err != nil || hasTime(row.Fields, times) {
-			inTitle = false
+		named, values := countNamed(row.Fields, opts), countValues(row.Fields)
+		if row.Err != nil || hasTime(row.Fields, times) || named < 2 && !isWords(row.Fields) {
+			aboveData = false
 			continue
 		}
-		named := 0
-		if userRole.isNamedIn(row.Fields, opts.User) {
-			named++
-		}
-		if timeRole.isNamedIn(row.Fields, opts.Time) {
-			named++
-		}
-		inTitle = inTitle && isWords(row.Fields)
+		isFull := len(row.Fields) == l.width
+		var better bool
 		switch {
-		case countValues(row.Fields) < 2, named < 2 && !isWords(row.Fields):
-		case named > l.named, named == l.named && named > 0 && inTitle && len(l.rows[l.header].Fields) != l.width:
+		case named == 0:
+			better = l.header == noHeader && aboveData && isFull && values > 1
+		case named == l.named: // the earlier of the two may be a title
+			better = aboveData && isFull && (values > countValues(l.top().Fields) || len(l.top().Fields) != l.width)
+		case named > l.named:
+			better = isFull || named == 2
+		}
+		if better {
 			l.header, l.named = i, named
-		case l.header == noHeader && inTitle && len(row.Fields) == l.width:
-			l.header = i
 		}
 	}
 }
 
-// top returns the first row of the table: its header, if it has one. If not,
-// only words that do not fill a row are passed over as a title.
+// countNamed returns how many of the user and time columns the fields name.
+func countNamed(fields []string, opts Options) int {
+	n := 0
+	if userRole.isNamedIn(fields, opts.User) {
+		n++
+	}
+	if timeRole.isNamedIn(fields, opts.Time) {
+		n++
+	}
+	return n
+}
+
+// top returns the first row of the table: its header, if it has one.
 func (l *layout) top() delimited.Row {
 	if l.header != noHeader {
 		return l.rows[l.header]
 	}
-	return l.rows[max(0, slices.IndexFunc(l.rows, func(row delimited.Row) bool {
-		return row.Err != nil || len(row.Fields) == l.width || !isWords(row.Fields)
-	}))]
+	return l.rows[max(0, slices.IndexFunc(l.rows, func(row delimited.Row) bool { return !l.isTitle(row) }))]
+}
+
+// isTitle reports whether a row cannot be data: it is words that do not fill a
+// row, or one phrase that a spreadsheet has padded with separators.
+func (l *layout) isTitle(row delimited.Row) bool {
+	if row.Err != nil || !isWords(row.Fields) {
+		return false
+	}
+	return len(row.Fields) != l.width || filledWidth(row.Fields) == 1 && strings.Contains(row.Fields[0], " ")
 }
 
 // check refuses a start of a file that is no table at all.

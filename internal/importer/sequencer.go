@@ -15,10 +15,9 @@ type sequencer struct {
 	line    int64 // where the next batch begins
 	ready   []Group
 
-	dates        dateEvidence
-	held         []heldGroup
-	heldBytes    int
-	maxHeldBytes int
+	dates     dateEvidence
+	held      []heldGroup
+	heldBytes int
 }
 
 func newSequencer(s *schema, linesAbove int64, emit func([]Group) error) *sequencer {
@@ -29,7 +28,7 @@ func newSequencer(s *schema, linesAbove int64, emit func([]Group) error) *sequen
 	if s.event != noColumn {
 		summary.EventColumn = s.columns.name(s.event)
 	}
-	return &sequencer{schema: s, emit: emit, summary: summary, line: linesAbove + 1, maxHeldBytes: MaxUnsettledBytes}
+	return &sequencer{schema: s, emit: emit, summary: summary, line: linesAbove + 1}
 }
 
 func (q *sequencer) commit(b *batch) error {
@@ -53,7 +52,7 @@ func (q *sequencer) commit(b *batch) error {
 		bucket.Day = reading.Day(order)
 		q.ready = append(q.ready, bucket.Group)
 	}
-	if q.heldBytes > q.maxHeldBytes {
+	if q.heldBytes > MaxUnsettledBytes {
 		return q.unsettled(fmt.Sprintf("the first %d rows do not show which", q.summary.Rows))
 	}
 	return q.flush()

@@ -21,7 +21,7 @@ type table struct {
 	minFields, maxFields int
 }
 
-// openTable finds the layout and the columns, and passes over any title.
+// openTable finds the layout and the columns, and reads up to the first data row.
 func openTable(text io.Reader, file string, opts Options, times *timestamp.Parser) (*table, error) {
 	chunks := delimited.NewChunker(text)
 	head, err := chunks.Peek()
@@ -55,8 +55,13 @@ func openTable(text io.Reader, file string, opts Options, times *timestamp.Parse
 			return nil, badRow(file, row.Line+1, &row, l.separator, cause)
 		}
 	}
-	// The header stays in, to be passed over like any repeat of it.
 	chunks.Discard(top.Offset)
+	if l.header != noHeader {
+		header := delimited.NewScanner(head[top.Offset:], l.separator)
+		header.Next()
+		chunks.Discard(header.Offset())
+		t.linesAbove += header.Lines()
+	}
 	return t, nil
 }
 
@@ -65,9 +70,6 @@ func (t *table) newBatch() *batch { return newBatch(t.schema) }
 // next cuts off the next chunk, and returns the work of parsing it.
 func (t *table) next() (func(*batch), error) {
 	chunk, err := t.chunks.Next(t.separator)
-	if errors.Is(err, io.EOF) {
-		return nil, io.EOF
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.schema.file, err)
 	}
@@ -108,7 +110,7 @@ func (t *table) fits(fields []string) bool {
 	return len(fields) >= t.minFields && (len(fields) <= t.maxFields || filledWidth(fields) <= t.maxFields)
 }
 
-// isHeader recognizes the header, which concatenated files repeat.
+// isHeader recognizes a repeat of the header, as concatenated files have.
 func (t *table) isHeader(fields []string) bool {
 	header := t.schema.columns.header
 	for i, name := range header[:filledWidth(header)] {

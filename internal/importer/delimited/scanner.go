@@ -63,6 +63,9 @@ func NewScanner(text, separator string) *Scanner {
 // Lines returns how many lines have been read.
 func (s *Scanner) Lines() int64 { return s.lines }
 
+// Offset returns how many bytes have been read.
+func (s *Scanner) Offset() int { return min(s.pos, len(s.text)) }
+
 // Next returns the next row, or nil after the last. The row and its slice of
 // fields are valid until the next call. An empty line is a row of one empty field.
 func (s *Scanner) Next() *Row {

@@ -116,7 +116,9 @@ func (c *cursor) finish(m *moment) bool {
 	if c.rest == "" {
 		return c.done()
 	}
-	if !c.take('T') && !(isDigit(c.peek(1)) && c.take(' ')) {
+	// ISO times are spared the slower search through a set of characters.
+	_ = c.take('T') || c.take(' ')
+	if !isDigit(c.peek(0)) {
 		c.skip(spaces + ",:_t")
 	}
 	c.clock(m)
