@@ -116,3 +116,12 @@ func (b *block) memSize() int {
 	}
 	return 2 * cap(b.array)
 }
+
+// asWords returns the block's words, or spreads its array into the zeroed spare.
+func (b *block) asWords(spare *words) *words {
+	if b.words != nil {
+		return b.words
+	}
+	spare.setAll(b.array)
+	return spare
+}

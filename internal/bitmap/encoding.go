@@ -84,15 +84,12 @@ func (b *block) appendEncoded(dst []byte, asRuns bool) []byte {
 		return appendRuns(dst, b.words)
 	case b.words == nil && b.count <= maxArray:
 		return append(dst, arrayBytes(b.array)...)
-	case b.words == nil:
-		var w words
-		w.setAll(b.array)
-		return append(dst, w.bytes()...)
 	case b.count <= maxArray:
 		var array [maxArray]uint16
 		return append(dst, arrayBytes(appendBits(array[:0], b.words, int(b.count), 0))...)
 	default:
-		return append(dst, b.words.bytes()...)
+		var spare words
+		return append(dst, b.asWords(&spare).bytes()...)
 	}
 }
 

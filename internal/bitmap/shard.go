@@ -171,3 +171,17 @@ func (s *Shard) Last() uint32 {
 	}
 	return base | uint32(i<<6+bits.Len64(b.words[i])-1)
 }
+
+// Equal reports whether two shards hold the same places.
+func (s *Shard) Equal(other *Shard) bool {
+	if s.mask() != other.mask() || s.Count() != other.Count() {
+		return false
+	}
+	for i := range s.mask().all() {
+		var a, b words
+		if *s.block(i).asWords(&a) != *other.block(i).asWords(&b) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,44 @@
+// Package parallel spreads numbered tasks over the processor's cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers returns how many goroutines are worth starting for that many tasks.
+func Workers(tasks int) int { return max(1, min(tasks, runtime.GOMAXPROCS(0))) }
+
+// For calls do once for each task below tasks, and stops early at the first
+// error or when ctx ends. Calls with the same worker number never overlap, so
+// it can index scratch space. The calling goroutine is worker 0.
+func For(ctx context.Context, workers, tasks int, do func(worker, task int) error) error {
+	var (
+		next    atomic.Int64
+		failure atomic.Pointer[error]
+		others  sync.WaitGroup
+	)
+	work := func(worker int) {
+		for task := int(next.Add(1)) - 1; task < tasks && failure.Load() == nil; task = int(next.Add(1)) - 1 {
+			err := ctx.Err()
+			if err == nil {
+				err = do(worker, task)
+			}
+			if err != nil {
+				first := err
+				failure.CompareAndSwap(nil, &first)
+			}
+		}
+	}
+	for worker := 1; worker < workers; worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// FirstTextOffset is the offset of the first id in the dictionary. A canonical
+// decimal below it is its own offset, and needs no entry.
+const FirstTextOffset = 1 << 36
+
+// maxDigits is the length of the longest decimal below that.
+const maxDigits = 11
+
+// idsPerPage is how many ids share one record of the reverse direction.
+// Listing users then reads few records, and adding one rewrites about 2 KiB.
+const idsPerPage = 64
+
+// nextOffsetKey counts the ids in the dictionary. It never goes down, so that no offset is reused.
+var nextOffsetKey = Settings.Key("dictionary-size")
+
+// NumericOffset returns the offset of an id that needs no dictionary.
+func NumericOffset(id string) (offset uint64, ok bool) {
+	if id == "" || len(id) > maxDigits || (id[0] == '0' && len(id) > 1) {
+		return 0, false
+	}
+	for i := range len(id) {
+		digit := id[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		offset = offset*10 + uint64(digit)
+	}
+	return offset, offset < FirstTextOffset
+}
+
+// LookUpID returns the offset of an id, unless the dictionary has never seen it.
+func LookUpID(tx Reader, id string) (offset uint64, ok bool) {
+	if offset, ok := NumericOffset(id); ok {
+		return offset, true
+	}
+	index, n := binary.Uvarint(tx.Bytes(offsetsByID.Key(id)))
+	return FirstTextOffset + index, n > 0
+}
+
+// AssignID returns the offset of an id, which it adds to the dictionary if need be.
+func AssignID(tx Writer, id string) uint64 {
+	if offset, ok := LookUpID(tx, id); ok {
+		return offset
+	}
+	index, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))
+	buf := make([]byte, 0, binary.MaxVarintLen64+len(id))
+	tx.PutBytes(nextOffsetKey, binary.AppendUvarint(buf, index+1))
+	tx.PutBytes(offsetsByID.Key(id), binary.AppendUvarint(buf, index))
+	page := pageKey(index)
+	tx.PatchBytes(page, len(tx.Bytes(page)), append(binary.AppendUvarint(buf, uint64(len(id))), id...))
+	return FirstTextOffset + index
+}
+
+// IDs appends the id of each offset to ids. The offsets ascend.
+func IDs(s Store, ids []string, offsets []uint64) ([]string, error) {
+	numeric, _ := slices.BinarySearch(offsets, FirstTextOffset)
+	ids = appendDecimals(ids, offsets[:numeric])
+	if numeric == len(offsets) {
+		return ids, nil
+	}
+	err := s.View(func(tx Reader) error {
+		var page []string
+		loaded := ^uint64(0)
+		for _, offset := range offsets[numeric:] {
+			index := offset - FirstTextOffset
+			if index/idsPerPage != loaded {
+				page, loaded = splitPage(page[:0], tx.Bytes(pageKey(index))), index/idsPerPage
+			}
+			if index%idsPerPage >= uint64(len(page)) {
+				return fmt.Errorf("%w: the dictionary has no id for offset %d", ErrCorrupt, offset)
+			}
+			ids = append(ids, page[index%idsPerPage])
+		}
+		return nil
+	})
+	return ids, err
+}
+
+// appendDecimals cuts all the ids from one allocation.
+func appendDecimals(ids []string, numbers []uint64) []string {
+	var all strings.Builder
+	all.Grow(len(numbers) * maxDigits)
+	var digits [maxDigits]byte
+	for _, n := range numbers {
+		start := all.Len()
+		all.Write(strconv.AppendUint(digits[:0], n, 10))
+		ids = append(ids, all.String()[start:])
+	}
+	return ids
+}
+
+func pageKey(index uint64) Key {
+	return idsByOffset.Key(string(binary.BigEndian.AppendUint64(nil, index/idsPerPage)))
+}
+
+func splitPage(ids []string, page []byte) []string {
+	text := string(page)
+	for at := 0; at < len(page); {
+		length, n := binary.Uvarint(page[at:])
+		if at += n; n <= 0 || length > uint64(len(page)-at) {
+			break
+		}
+		ids = append(ids, text[at:at+int(length)])
+		at += int(length)
+	}
+	return ids
+}
+
+// CheckDictionary reports each id whose two entries disagree.
+func CheckDictionary(ctx context.Context, s Store, report func(fault string)) error {
+	for first, more := uint64(0), true; more; first += idsPerPage {
+		err := s.View(func(tx Reader) error {
+			size, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))
+			more = first+idsPerPage < size
+			ids := splitPage(nil, tx.Bytes(pageKey(first)))
+			if want := min(size-first, idsPerPage); uint64(len(ids)) != want {
+				report(fmt.Sprintf("dictionary: %d ids from number %d, where %d belong", len(ids), first, want))
+			}
+			for i, id := range ids {
+				if offset, ok := LookUpID(tx, id); !ok || offset != FirstTextOffset+first+uint64(i) {
+					report(fmt.Sprintf("dictionary: id %q does not lead back to its offset", id))
+				}
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

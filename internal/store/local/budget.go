@@ -1,0 +1,37 @@
+package local
+
+import "time"
+
+// budget divides the memory limit. The parts add up to about three quarters of
+// it, which leaves the garbage collector room to work.
+type budget struct {
+	cache       int64 // clean records and blobs together; records may take half
+	dirty       int64 // changed keys that start a checkpoint; writers wait at twice this
+	log         int64 // log bytes that start a checkpoint; writers wait at four times this
+	pebbleCache int64
+	memTable    int64 // Pebble keeps two or three
+}
+
+const (
+	// maxLogBytes keeps replay after a crash to a fraction of a second.
+	maxLogBytes = 16 << 20
+	// maxMemTable does the same for Pebble's own log.
+	maxMemTable = 16 << 20
+	// maxDirtyBytes keeps a checkpoint, and so Close, to about a second.
+	maxDirtyBytes = 256 << 20
+
+	// checkpointInterval is how long derived data, which has no log, may stay unsaved.
+	checkpointInterval = 10 * time.Second
+	// diskReserve is kept free, beyond what the next checkpoint needs, for Pebble's own work.
+	diskReserve = 128 << 20
+)
+
+func divideMemory(memory int64) budget {
+	return budget{
+		cache:       memory * 7 / 16,
+		dirty:       min(memory/12, maxDirtyBytes),
+		log:         min(memory/8, maxLogBytes),
+		pebbleCache: min(memory/12, 512<<20),
+		memTable:    max(min(memory/32, maxMemTable), 256<<10),
+	}
+}

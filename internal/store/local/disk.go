@@ -1,0 +1,224 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// disk is the Pebble database. It turns Pebble's panics, on a failed commit
+// and on use after Close, into errors.
+type disk struct {
+	fs      vfs.FS
+	dir     string
+	options *pebble.Options
+	tables  atomic.Uint64 // numbers the files in stagingDir
+
+	open sync.RWMutex // held for reading by every use of db
+	db   *pebble.DB   // nil once closed
+
+	committing sync.Mutex // one commit at a time, so that none follows a failed one
+	failed     error      // guarded by committing
+	unflushed  int        // bytes committed since opening; guarded by committing
+}
+
+func openDisk(dir string, opts Options, limits budget) (*disk, error) {
+	path := opts.FS.PathJoin(dir, pebbleDir)
+	if err := errors.Join(opts.FS.MkdirAll(path, 0o700), syncDirectory(opts.FS, dir)); err != nil {
+		return nil, err
+	}
+	lock, err := lockDirectory(opts.FS, path, opts.LockWait)
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w", dir, err)
+	}
+	d := &disk{fs: opts.FS, dir: dir, options: pebbleOptions(opts, limits, lock)}
+	staging := opts.FS.PathJoin(dir, stagingDir)
+	if err = errors.Join(opts.FS.RemoveAll(staging), opts.FS.MkdirAll(staging, 0o700)); err == nil {
+		d.db, err = pebble.Open(path, d.options)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", dir, markCorrupt(err)), lock.Close())
+	}
+	return d, nil
+}
+
+func lockDirectory(fsys vfs.FS, path string, wait time.Duration) (*pebble.Lock, error) {
+	for deadline := time.Now().Add(wait); ; time.Sleep(10 * time.Millisecond) {
+		lock, err := pebble.LockDirectory(path, fsys)
+		// Failing to make the lock file names its path; failing to lock it does not.
+		if _, unusable := errors.AsType[*fs.PathError](err); unusable {
+			return nil, fmt.Errorf("not writable: %w", err)
+		}
+		if err == nil {
+			return lock, nil
+		}
+		if time.Now().After(deadline) {
+			return nil, ErrLocked
+		}
+	}
+}
+
+func pebbleOptions(opts Options, limits budget, lock *pebble.Lock) *pebble.Options {
+	o := &pebble.Options{
+		FS:   opts.FS,
+		Lock: lock,
+		// Part of the stored format, so it does not follow Pebble's newest.
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		CacheSize:          limits.pebbleCache,
+		MemTableSize:       uint64(limits.memTable),
+		Logger:             pebbleLogger{opts.Logger},
+		// The read that meets damage returns an error. Pebble's default would end the process.
+		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
+	}
+	// Shards are compressed already, and reading them must cost no more than a copy.
+	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	o.EnsureDefaults()
+	return o
+}
+
+// fatalError is the panic with which pebbleLogger stops Pebble.
+type fatalError struct{ error }
+
+type pebbleLogger struct{ log *slog.Logger }
+
+func (pebbleLogger) Infof(string, ...any) {}
+
+func (l pebbleLogger) Errorf(format string, args ...any) {
+	l.log.Error("storage", "error", fmt.Sprintf(format, args...))
+}
+
+func (pebbleLogger) Fatalf(format string, args ...any) {
+	panic(fatalError{fmt.Errorf(format, args...)})
+}
+
+func markCorrupt(err error) error {
+	if pebble.IsCorruptionError(err) {
+		return fmt.Errorf("%w: %w", store.ErrCorrupt, err)
+	}
+	return err
+}
+
+// use runs f unless the disk is closed.
+func (d *disk) use(f func(*pebble.DB) error) (err error) {
+	d.open.RLock()
+	defer d.open.RUnlock()
+	if d.db == nil {
+		return store.ErrClosed
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			fatal, ok := cause.(fatalError)
+			if !ok {
+				panic(cause)
+			}
+			err = fatal
+		}
+	}()
+	return markCorrupt(f(d.db))
+}
+
+// get passes a key's value to read, if there is one. The value is valid only during the call.
+func (d *disk) get(key []byte, read func(value []byte) error) (found bool, err error) {
+	err = d.use(func(db *pebble.DB) error {
+		value, closer, err := db.Get(key)
+		if errors.Is(err, pebble.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		found = true
+		return errors.Join(read(value), closer.Close())
+	})
+	return found, err
+}
+
+// iterate passes an iterator over [from, to) to walk.
+func (d *disk) iterate(from, to []byte, walk func(*pebble.Iterator) error) error {
+	return d.use(func(db *pebble.DB) error {
+		it, err := db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+		if err != nil {
+			return err
+		}
+		return errors.Join(walk(it), it.Close())
+	})
+}
+
+// each visits every key in [from, to).
+func (d *disk) each(from, to []byte, visit func(key, value []byte) error) error {
+	return d.iterate(from, to, func(it *pebble.Iterator) error {
+		for it.First(); it.Valid(); it.Next() {
+			value, err := it.ValueAndErr()
+			if err == nil {
+				err = visit(it.Key(), value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// write commits the batch that fill makes. Adding to a batch cannot fail.
+// Commits become durable in order, so a synced one covers those before it.
+func (d *disk) write(durability *pebble.WriteOptions, fill func(*pebble.Batch)) error {
+	d.committing.Lock()
+	defer d.committing.Unlock()
+	if d.failed == nil {
+		d.failed = d.use(func(db *pebble.DB) error {
+			batch := db.NewBatch()
+			fill(batch)
+			d.unflushed += batch.Len()
+			if err := batch.Commit(durability); err != nil {
+				return err
+			}
+			return batch.Close()
+		})
+	}
+	return d.failed
+}
+
+// freeBytes returns the free space, if the file system tells.
+func (d *disk) freeBytes() (free int64, known bool) {
+	usage, err := d.fs.GetDiskUsage(d.dir)
+	return int64(usage.AvailBytes), err == nil
+}
+
+func (d *disk) compact(ctx context.Context) error {
+	return d.use(func(db *pebble.DB) error {
+		if err := errors.Join(db.Flush(), db.Compact(ctx, []byte{0}, []byte{0xff}, true)); err != nil {
+			return err
+		}
+		// Replaced files are deleted in the background, and the caller wants the space now.
+		db.TestOnlyWaitForCleaning()
+		return nil
+	})
+}
+
+func (d *disk) close() error {
+	// maxReplayed is how much of Pebble's own log is quicker to replay than to flush.
+	const maxReplayed = 256 << 10
+	d.committing.Lock()
+	defer d.committing.Unlock()
+	d.open.Lock()
+	defer d.open.Unlock()
+	var err error
+	if d.failed == nil && d.unflushed > maxReplayed {
+		err = d.db.Flush()
+	}
+	err = errors.Join(err, d.db.Close(), d.options.Lock.Close())
+	d.db = nil
+	return err
+}

@@ -1,0 +1,85 @@
+package local
+
+import (
+	"context"
+	"time"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// maintain runs checkpoints and watches the free disk until the store closes.
+func (s *Store) maintain() {
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for last := time.Now(); ; {
+		select {
+		case <-s.closing:
+			return
+		case <-s.checkpointWanted:
+		case <-tick.C:
+			if s.checkDisk(); time.Since(last) < checkpointInterval {
+				continue
+			}
+		}
+		if err := s.checkpoint(); err != nil {
+			s.logger.Error("storage", "error", err)
+			select { // The cause is unlikely to be gone at once.
+			case <-s.closing:
+			case <-tick.C:
+			}
+		}
+		last = time.Now()
+		s.checkDisk()
+		// Requests made during the checkpoint were about the keys that it has just written.
+		select {
+		case <-s.checkpointWanted:
+		default:
+		}
+		s.mu.Lock()
+		if s.needsCheckpoint() {
+			s.requestCheckpoint()
+		}
+		s.mu.Unlock()
+	}
+}
+
+func (s *Store) checkDisk() {
+	s.mu.Lock()
+	needed := diskReserve + s.keys.dirtyBytes
+	s.mu.Unlock()
+	free, known := s.disk.freeBytes()
+	s.diskIsLow.Store(known && free < needed)
+}
+
+func (s *Store) needsCheckpoint() bool {
+	return s.keys.dirtyBytes > s.budget.dirty || s.logBytes > s.budget.log
+}
+
+func (s *Store) requestCheckpoint() {
+	select {
+	case s.checkpointWanted <- struct{}{}:
+	default:
+	}
+}
+
+// waitForRoom holds a writer back while checkpoints are too far behind. It is called with mu held.
+func (s *Store) waitForRoom() error {
+	for s.keys.dirtyBytes > 2*s.budget.dirty || s.logBytes > 4*s.budget.log {
+		if s.closed {
+			return store.ErrClosed
+		}
+		s.requestCheckpoint()
+		if s.roomMade.Wait(); s.checkpointErr != nil {
+			return s.checkpointErr
+		}
+	}
+	return nil
+}
+
+// Compact implements [store.Store].
+func (s *Store) Compact(ctx context.Context) error {
+	if err := s.checkpoint(); err != nil {
+		return err
+	}
+	return s.disk.compact(ctx)
+}

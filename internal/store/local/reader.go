@@ -1,0 +1,106 @@
+package local
+
+import (
+	"time"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// tx is the running transaction. A store has one, which its lock guards.
+type tx struct {
+	s    *Store
+	mode txMode
+	err  error
+	now  time.Time // zero until it is first needed
+
+	last     *entry // most commands name one key several times
+	expiring *entry // its observers are running, and may read it
+	missing  entry  // stands in for every key after a failure
+
+	ops     []byte // for the log
+	undo    []undoStep
+	flipped []uint64 // of all undo steps
+	stages  []*stage // to publish
+	grew    bool     // needs more disk
+}
+
+type txMode uint8
+
+const (
+	logged    txMode = iota
+	derived          // not logged
+	replaying        // the log says what expired, so deadlines are ignored
+)
+
+func (t *tx) Err() error { return t.err }
+
+func (t *tx) fail(err error) {
+	if t.err == nil && err != nil {
+		t.err, t.last = err, nil
+	}
+}
+
+func (t *tx) Now() time.Time {
+	if t.now.IsZero() {
+		t.now = t.s.clock()
+	}
+	return t.now
+}
+
+// entry looks a key up, and deletes it first if its deadline has passed.
+func (t *tx) entry(key store.Key) *entry {
+	e := t.last
+	if t.err == nil && (e == nil || e.key != key) {
+		var err error
+		e, err = t.s.keys.get(key)
+		t.last = e
+		t.fail(err)
+	}
+	if t.err == nil && e.deadline != 0 && t.mode != replaying && e != t.expiring && e.deadline < t.Now().UnixMilli() {
+		t.expire(e)
+	}
+	if t.err != nil {
+		return &t.missing
+	}
+	return e
+}
+
+// expire is always logged, even in a transaction that otherwise only reads or derives.
+func (t *tx) expire(e *entry) {
+	mode, outer, grew := t.mode, t.expiring, t.grew
+	t.mode, t.expiring = logged, e
+	for _, observer := range t.s.observers {
+		t.fail(observer.Expiring(t, e.key))
+	}
+	t.Delete(e.key)
+	t.mode, t.expiring, t.grew = mode, outer, grew
+}
+
+func (t *tx) Info(key store.Key) store.Info { return t.entry(key).info() }
+
+func (t *tx) Bytes(key store.Key) []byte { return t.entry(key).bytes }
+
+func (t *tx) HasBit(key store.Key, offset uint64) bool {
+	shards := t.entry(key).shards
+	if shards == nil {
+		return false
+	}
+	has, err := shards.has(offset)
+	t.fail(err)
+	return has
+}
+
+func (t *tx) Bitmap(key store.Key) store.Bitmap {
+	if shards := t.entry(key).shards; shards != nil {
+		return shards.freeze()
+	}
+	return noShards
+}
+
+func (t *tx) Hold() (release func()) { return t.s.garbage.hold() }
+
+func (t *tx) Scan(space store.Space, from, to string, visit func(string, store.Info) bool) {
+	if t.err == nil {
+		t.fail(t.s.keys.scan(space, from, to, visit))
+	}
+}

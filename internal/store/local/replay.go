@@ -1,0 +1,78 @@
+package local
+
+import (
+	"fmt"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// opCode begins an operation in the log, and is followed by a key. The numbers are stored.
+type opCode byte
+
+const (
+	opSetBits opCode = iota + 1
+	opClearBits
+	opPutShards
+	opPublish
+	opPutBytes
+	opPatchBytes
+	opSetFlags
+	opSetDeadline
+	opDelete
+)
+
+// replay applies the log after the last checkpoint, through the code that wrote it.
+func (s *Store) replay() error {
+	var offsets []uint64
+	err := readLog(s.disk, s.seq, func(ops []byte) error {
+		_, err := s.transact(replaying, false, func(t *tx) error {
+			in := decoder{rest: ops}
+			for in.more() {
+				t.apply(&in, &offsets)
+			}
+			return in.err
+		})
+		s.seq++
+		s.logBytes += int64(len(ops))
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("replaying the log after transaction %d: %w", s.seq, err)
+	}
+	return nil
+}
+
+func (t *tx) apply(in *decoder, offsets *[]uint64) {
+	op, key := opCode(in.number()), store.Space(in.number()).Key(string(in.sized()))
+	if int(key.Space) >= store.Spaces {
+		in.fail()
+		return
+	}
+	switch op {
+	case opSetBits, opClearBits:
+		*offsets = (*offsets)[:0]
+		for range in.length() {
+			*offsets = append(*offsets, in.number())
+		}
+		t.SetBits(key, *offsets, op == opSetBits)
+	case opPutShards:
+		length, shards := in.number(), in.shardSet(t.s.blobs)
+		if e := t.writable(key, store.Bits); e != nil {
+			t.putShards(e, shards, length)
+		}
+	case opPublish:
+		t.s.garbage.publish(run(in.number()), uint32(in.number()))
+	case opPutBytes:
+		t.PutBytes(key, in.sized())
+	case opPatchBytes:
+		t.PatchBytes(key, int(in.number()), in.sized())
+	case opSetFlags:
+		t.SetFlags(key, store.Flags(in.number()))
+	case opSetDeadline:
+		t.SetDeadline(key, int64(in.number()))
+	case opDelete:
+		t.Delete(key)
+	default:
+		in.fail()
+	}
+}

@@ -1,0 +1,205 @@
+package local
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/rollcall/rollcall/internal/bitmap"
+)
+
+// slot is one shard of a bitmap. Exactly one of resident and blob is set.
+type slot struct {
+	// resident is a shard that is small enough to live in the record, or that
+	// changed since the last checkpoint.
+	resident *bitmap.Shard
+	blob     *blob
+	// owned means that no other version of the bitmap has this resident shard.
+	owned bool
+}
+
+// slotOverhead is what a shard costs in memory even when it is not loaded.
+const slotOverhead = int64(unsafe.Sizeof(slot{}) + unsafe.Sizeof(blob{}) + 4)
+
+// shardSet is one version of a bitmap. It changes in place until it is frozen
+// for a reader or a checkpoint; the next writer then works on a copy.
+type shardSet struct {
+	cache   *blobCache
+	numbers []uint32 // ascending
+	slots   []slot   // one for each number; none is empty
+	frozen  bool
+	stage   *stage // set if this came from a stage's builder
+
+	count         uint64
+	residentBytes int64
+	blobBytes     int64
+}
+
+// noShards stands for every key that is not a bitmap.
+var noShards = &shardSet{frozen: true}
+
+// Count implements [store.Bitmap].
+func (s *shardSet) Count() uint64 { return s.count }
+
+// Shards implements [store.Bitmap].
+func (s *shardSet) Shards() []uint32 { return s.numbers }
+
+// Shard implements [store.Bitmap].
+func (s *shardSet) Shard(number uint32) (*bitmap.Shard, error) {
+	if at, found := s.find(number); found {
+		return s.load(at)
+	}
+	return nil, nil
+}
+
+func (s *shardSet) find(number uint32) (at int, found bool) {
+	// With sequential ids, no shard is missing.
+	if int(number) < len(s.numbers) && s.numbers[number] == number {
+		return int(number), true
+	}
+	return slices.BinarySearch(s.numbers, number)
+}
+
+func (s *shardSet) load(at int) (*bitmap.Shard, error) {
+	if sl := &s.slots[at]; sl.blob != nil {
+		return s.cache.shard(sl.blob)
+	}
+	return s.slots[at].resident, nil
+}
+
+// freeze promises that the set will not change again.
+func (s *shardSet) freeze() *shardSet {
+	if !s.frozen { // Readers share a frozen set, so it is not written again.
+		s.frozen = true
+	}
+	return s
+}
+
+// thawed returns a set with the same contents that may be changed.
+func (s *shardSet) thawed() *shardSet {
+	if !s.frozen {
+		return s
+	}
+	c := *s
+	c.numbers, c.slots, c.frozen, c.stage = slices.Clone(s.numbers), slices.Clone(s.slots), false, nil
+	for at := range c.slots {
+		c.slots[at].owned = false
+	}
+	return &c
+}
+
+// put adds or replaces a shard.
+func (s *shardSet) put(number uint32, sl slot) (at int) {
+	at, found := s.find(number)
+	if found {
+		s.account(s.slots[at], -1)
+		s.slots[at] = sl
+	} else {
+		s.numbers, s.slots = slices.Insert(s.numbers, at, number), slices.Insert(s.slots, at, sl)
+	}
+	s.account(sl, +1)
+	return at
+}
+
+func (s *shardSet) account(sl slot, sign int64) {
+	if sl.blob != nil {
+		s.count += uint64(sign * int64(sl.blob.count))
+		s.blobBytes += sign * int64(sl.blob.size)
+	} else {
+		s.count += uint64(sign * int64(sl.resident.Count()))
+		s.residentBytes += sign * int64(sl.resident.MemSize())
+	}
+}
+
+// has reports whether the set holds the offset.
+func (s *shardSet) has(offset uint64) (bool, error) {
+	number, place := bitmap.Locate(offset)
+	shard, err := s.Shard(number)
+	return shard.Has(place), err
+}
+
+// setBit gives a bit a value, in a set that is not frozen.
+func (s *shardSet) setBit(offset uint64, on bool) (changed bool, err error) {
+	number, place := bitmap.Locate(offset)
+	var shard *bitmap.Shard
+	at, found := s.find(number)
+	if found {
+		if shard, err = s.load(at); err != nil {
+			return false, err
+		}
+	}
+	if shard.Has(place) == on {
+		return false, nil
+	}
+	if !found || !s.slots[at].owned {
+		shard = shard.Clone()
+		at = s.put(number, slot{resident: shard, owned: true})
+	}
+	s.residentBytes += int64(shard.Flip(place))
+	if on {
+		s.count++
+	} else if s.count--; shard.Count() == 0 {
+		s.account(s.slots[at], -1)
+		s.numbers, s.slots = slices.Delete(s.numbers, at, at+1), slices.Delete(s.slots, at, at+1)
+	}
+	return true, nil
+}
+
+// length returns the bytes that a string needs to hold the highest offset.
+func (s *shardSet) length() (uint64, error) {
+	if len(s.slots) == 0 {
+		return 0, nil
+	}
+	last := len(s.slots) - 1
+	shard, err := s.load(last)
+	if err != nil {
+		return 0, err
+	}
+	return bitmap.Offset(s.numbers[last], shard.Last())/8 + 1, nil
+}
+
+func (s *shardSet) appendBlobIDs(ids []blobID) []blobID {
+	for _, sl := range s.slots {
+		if sl.blob != nil {
+			ids = append(ids, sl.blob.id)
+		}
+	}
+	return ids
+}
+
+// appendTo encodes the list of shards. A resident shard is written out in full.
+func (s *shardSet) appendTo(dst []byte) []byte {
+	dst = appendNumbers(dst, uint64(len(s.slots)))
+	var encoded []byte
+	previous := uint32(0)
+	for at, sl := range s.slots {
+		dst, previous = appendNumbers(dst, uint64(s.numbers[at]-previous)), s.numbers[at]
+		if sl.blob != nil {
+			dst = sl.blob.id.appendTo(append(dst, 0))
+			dst = appendNumbers(dst, uint64(sl.blob.size), uint64(sl.blob.count))
+		} else {
+			encoded = sl.resident.AppendEncoded(encoded[:0])
+			dst = appendSized(dst, encoded)
+		}
+	}
+	return dst
+}
+
+func (d *decoder) shardSet(cache *blobCache) *shardSet {
+	n := d.length()
+	s := &shardSet{cache: cache, numbers: make([]uint32, 0, n), slots: make([]slot, 0, n)}
+	number := uint32(0)
+	for range n {
+		number += uint32(d.number())
+		var sl slot
+		if encoded := d.sized(); len(encoded) == 0 {
+			sl.blob = &blob{id: d.blobID(), size: uint32(d.number()), count: uint32(d.number())}
+		} else if sl.resident, _ = bitmap.Decode(encoded); sl.resident == nil {
+			d.fail()
+		}
+		if d.err != nil {
+			break
+		}
+		s.put(number, sl)
+	}
+	return s
+}

@@ -1,0 +1,117 @@
+package local
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/rollcall/rollcall/internal/bitmap"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+const (
+	// maxInlineBytes is the largest encoded shard that stays in its key's record.
+	// It spares small keys a second read, and scattered ids a read for each few users.
+	maxInlineBytes = 256
+	// maxTableBytes bounds what Pebble rewrites when it drops one deleted blob.
+	maxTableBytes = 32 << 20
+)
+
+// runWriter writes the blobs of one run.
+type runWriter struct {
+	run   run
+	count uint32
+	out   sortedWriter
+}
+
+// write returns the slot of an encoded shard, which it makes a blob unless it is small.
+func (w *runWriter) write(encoded []byte, count int) (slot, error) {
+	if len(encoded) <= maxInlineBytes {
+		shard, err := bitmap.Decode(encoded)
+		return slot{resident: shard}, err
+	}
+	b := &blob{id: blobID{w.run, w.count}, size: uint32(len(encoded)), count: uint32(count)}
+	w.count++
+	if w.out.set(b.id.key(), encoded); w.out.size > maxTableBytes {
+		return slot{blob: b}, w.flush()
+	}
+	return slot{blob: b}, w.out.err
+}
+
+// flush needs no sync: what refers to the blobs is committed after them.
+func (w *runWriter) flush() error { return w.out.commit(pebble.NoSync) }
+
+// stage implements [store.Stage].
+type stage struct {
+	s  *Store
+	mu sync.Mutex // guards the fields below, and the stage's builders
+	// blobs is read without mu when it is published, by which time it is flushed.
+	blobs runWriter
+	err   error
+}
+
+// NewStage implements [store.Store].
+func (s *Store) NewStage() store.Stage {
+	return &stage{s: s, blobs: runWriter{run: s.garbage.openRun(), out: sortedWriter{disk: s.disk}}}
+}
+
+func (st *stage) NewBuilder() store.Builder { return &builder{stage: st} }
+
+func (st *stage) Flush() error {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.err = cmp.Or(st.err, st.blobs.flush())
+	return st.err
+}
+
+func (st *stage) Close() {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.blobs.out.discard()
+	st.s.garbage.abandon(st.blobs.run)
+}
+
+type builder struct {
+	stage  *stage
+	shards []numberedSlot
+}
+
+type numberedSlot struct {
+	number uint32
+	slot
+}
+
+var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func (b *builder) Put(number uint32, shard *bitmap.Shard) error {
+	if shard.Count() == 0 {
+		return nil
+	}
+	st := b.stage
+	if st.s.diskIsLow.Load() {
+		return store.ErrDiskFull
+	}
+	encoded := encodeBuffers.Get().(*[]byte)
+	defer encodeBuffers.Put(encoded)
+	*encoded = shard.AppendEncoded((*encoded)[:0])
+
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.err == nil {
+		var sl slot
+		sl, st.err = st.blobs.write(*encoded, shard.Count())
+		b.shards = append(b.shards, numberedSlot{number, sl})
+	}
+	return st.err
+}
+
+func (b *builder) Finish() store.Bitmap {
+	slices.SortFunc(b.shards, func(x, y numberedSlot) int { return cmp.Compare(x.number, y.number) })
+	set := &shardSet{cache: b.stage.s.blobs, stage: b.stage}
+	for _, sl := range b.shards {
+		set.put(sl.number, sl.slot)
+	}
+	return set.freeze()
+}

@@ -1,0 +1,126 @@
+package local
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// Options configure [Open].
+type Options struct {
+	// Memory is the number of bytes that the store aims to stay within.
+	Memory int64
+	// MustExist refuses to make a new database.
+	MustExist bool
+	// LockWait is how long to wait for another process to close the directory.
+	LockWait time.Duration
+	// Logger receives the failures of background work. The default is [slog.Default].
+	Logger *slog.Logger
+	// FS and Clock default to the real ones.
+	FS    vfs.FS
+	Clock func() time.Time
+}
+
+// Store is the embedded [store.Store].
+type Store struct {
+	budget    budget
+	clock     func() time.Time
+	logger    *slog.Logger
+	observers []store.Observer
+
+	disk      *disk
+	log       *commitLog
+	blobs     *blobCache
+	garbage   *collector
+	diskIsLow atomic.Bool
+
+	mu            sync.Mutex // held for each transaction; guards this group of fields
+	tx            tx
+	keys          *keyTable
+	seq           uint64 // of the last logged transaction
+	logBytes      int64  // since the last checkpoint
+	roomMade      sync.Cond
+	checkpointErr error
+	closed        bool
+
+	checkpointing    sync.Mutex // held for each checkpoint; taken before mu
+	checkpointWanted chan struct{}
+	closing          chan struct{}
+	background       sync.WaitGroup
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open opens the database in dir, and recovers from a crash if there was one.
+func Open(dir string, opts Options) (*Store, error) {
+	opts.FS, opts.Logger = cmp.Or(opts.FS, vfs.Default), cmp.Or(opts.Logger, slog.Default())
+	if opts.Clock == nil {
+		opts.Clock = time.Now
+	}
+	if err := prepareDirectory(opts.FS, dir, opts.MustExist); err != nil {
+		return nil, err
+	}
+	limits := divideMemory(opts.Memory)
+	d, err := openDisk(dir, opts, limits)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{
+		budget: limits, clock: opts.Clock, logger: opts.Logger,
+		disk: d, blobs: &blobCache{disk: d},
+		checkpointWanted: make(chan struct{}, 1), closing: make(chan struct{}),
+	}
+	s.tx.s, s.roomMade.L = s, &s.mu
+	s.keys = newKeyTable(d, s.blobs, limits.cache)
+	if err := s.recover(); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
+	s.checkDisk()
+	s.background.Go(s.maintain)
+	return s, nil
+}
+
+func (s *Store) recover() error {
+	m, err := readManifest(s.disk)
+	if err != nil {
+		return err
+	}
+	s.seq = m.seq
+	s.garbage = &collector{disk: s.disk, blobs: s.blobs, nextRun: m.nextRun, open: map[run]struct{}{}, readers: map[run]int{}}
+	for _, r := range m.openRuns {
+		s.garbage.open[r] = struct{}{}
+	}
+	if err := s.replay(); err != nil {
+		return err
+	}
+	s.log = newCommitLog(s.disk, s.seq)
+	if err := s.garbage.recover(m.nextRun); err != nil {
+		return err
+	}
+	return s.garbage.sweep()
+}
+
+// Observe implements [store.Store].
+func (s *Store) Observe(o store.Observer) { s.observers = append(s.observers, o) }
+
+// Close implements [store.Store]. Bitmaps that are still held fail to load afterwards.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	wasClosed := s.closed
+	s.closed = true
+	s.roomMade.Broadcast()
+	s.mu.Unlock()
+	if wasClosed {
+		return store.ErrClosed
+	}
+	close(s.closing)
+	s.background.Wait()
+	return errors.Join(s.checkpoint(), s.disk.close())
+}
