@@ -1,0 +1,166 @@
+package timeline
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rollcall/rollcall/internal/calendar"
+	"github.com/rollcall/rollcall/internal/glob"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// Timeline is the events of all databases of one store.
+type Timeline struct {
+	store  store.Store
+	logger *slog.Logger
+
+	events  [store.Databases]map[string]*Event // those in use
+	ignored []string                           // patterns of keys that only look dated
+	// loadedDays counts the days of those events, and one more for each.
+	loadedDays, maxLoadedDays int
+	queuedFlips               int
+	behind                    map[*Event]struct{} // waiting for upkeep
+
+	wake       chan struct{}
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// bytesPerLoadedDay is about what a day of a loaded event keeps in memory.
+const bytesPerLoadedDay = 256
+
+// New follows the store's events, using about that many bytes of memory. It
+// must be called before the store is shared.
+func New(s store.Store, memory int64, logger *slog.Logger) *Timeline {
+	t := &Timeline{
+		store: s, logger: logger, maxLoadedDays: int(memory / bytesPerLoadedDay),
+		behind: make(map[*Event]struct{}), wake: make(chan struct{}, 1),
+	}
+	for db := range t.events {
+		t.events[db] = make(map[string]*Event)
+	}
+	s.Observe(t)
+	var ctx context.Context
+	ctx, t.stop = context.WithCancel(context.Background())
+	t.background.Go(func() { t.keepUp(ctx) })
+	return t
+}
+
+// Close stops upkeep, after finishing whatever is quick. The rest is found
+// again when an event is next used.
+func (t *Timeline) Close() {
+	t.stop()
+	t.background.Wait()
+	t.runDue(context.Background(), func(e *Event) bool { return !e.needsRecount() }, flipsOnly)
+}
+
+// Ignore sets the patterns of keys that are not days, whatever their names end in.
+// It is called inside a transaction.
+func (t *Timeline) Ignore(patterns []string) {
+	t.ignored = patterns
+	for db := range t.events {
+		for _, e := range t.events[db] {
+			t.unload(e)
+		}
+	}
+}
+
+// Split returns the event and day that a key's name spells, if it does.
+// It is called inside a transaction.
+func (t *Timeline) Split(key string) (event string, day calendar.Day, ok bool) {
+	event, day, ok = calendar.SplitKey(key)
+	return event, day, ok && !slices.ContainsFunc(t.ignored, func(pattern string) bool { return glob.Match(pattern, key) })
+}
+
+// Event returns an event of a database, which may have no days. It is valid inside the transaction.
+func (t *Timeline) Event(tx store.Reader, db store.Space, name string) *Event {
+	e := t.load(tx, db, name)
+	e.expireDays(tx)
+	return e
+}
+
+func (t *Timeline) load(tx store.Reader, db store.Space, name string) *Event {
+	if e := t.events[db][name]; e != nil {
+		return e
+	}
+	t.makeRoom()
+	e := &Event{timeline: t, db: db, name: strings.Clone(name), upkeep: make(chan struct{}, 1)}
+	for _, keys := range calendar.KeyRanges(name) {
+		tx.Scan(db, keys.From, keys.To, func(key string, info store.Info) bool {
+			if event, day, ok := t.Split(key); ok && event == name {
+				e.setKey(day, db.Key(key), info)
+			}
+			return true
+		})
+	}
+	e.setKey(beforeHistory, e.historyKey(), tx.Info(e.historyKey()))
+	e.loadIndex(tx)
+	if tx.Err() != nil {
+		e.unloaded = true
+		return e
+	}
+	t.events[db][e.name] = e
+	t.loadedDays += len(e.days) + 1
+	t.schedule(e)
+	return e
+}
+
+// makeRoom unloads events, in the random order of a map, unless they have work to do.
+func (t *Timeline) makeRoom() {
+	for db := range t.events {
+		for _, e := range t.events[db] {
+			if t.loadedDays <= t.maxLoadedDays {
+				return
+			}
+			if _, waiting := t.behind[e]; !waiting && len(e.upkeep) == 0 {
+				t.unload(e)
+			}
+		}
+	}
+}
+
+func (t *Timeline) unload(e *Event) {
+	delete(t.events[e.db], e.name)
+	delete(t.behind, e)
+	t.loadedDays -= len(e.days) + 1
+	t.queuedFlips -= e.pending.flips()
+	e.unloaded = true
+}
+
+// Changed implements [store.Observer].
+func (t *Timeline) Changed(change store.Change) {
+	key := change.Key
+	db := key.Space.Database()
+	if len(t.events[db]) == 0 {
+		return
+	}
+	name, day, dated := key.Name, beforeHistory, true
+	if key.Space == db {
+		name, day, dated = t.Split(key.Name)
+	}
+	if e := t.events[db][name]; dated && e != nil {
+		t.loadedDays -= len(e.days)
+		e.record(day, change)
+		t.loadedDays += len(e.days)
+		t.schedule(e)
+	}
+}
+
+// Expiring implements [store.Observer]: the users of an event's oldest day are
+// remembered, so that they never count as new again.
+func (t *Timeline) Expiring(tx store.Writer, key store.Key) error {
+	name, day, dated := t.Split(key.Name)
+	if info := tx.Info(key); !dated || info.Count == 0 || info.Flags&store.Combined != 0 {
+		return nil
+	}
+	e := t.load(tx, key.Space, name)
+	for _, earlier := range e.within(calendar.Window{First: calendar.MinDay, Last: day - 1}) {
+		if slices.ContainsFunc(earlier.keys, func(k dayKey) bool { return k.Count > 0 && !k.Expired(tx.Now()) }) {
+			return nil
+		}
+	}
+	return store.AddBitmaps(tx, e.historyKey(), []store.Bitmap{tx.Bitmap(key)})
+}

@@ -1,0 +1,197 @@
+package timeline
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rollcall/rollcall/internal/bitmap"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// worker does a job's work for one shard after another.
+type worker struct {
+	*scratch
+	job     *job
+	gaps    gaps
+	patches []patch // one for each rollup that the job patches
+}
+
+// patch is the users who joined or left a run.
+type patch struct{ joined, left []uint64 }
+
+// scratch is reused between jobs, of which there may be hundreds a second.
+type scratch struct {
+	view            shardView
+	earlier, later  search
+	unions          [levels + 1]bitmap.Accumulator
+	places          []uint32
+	previousByPlace *[bitmap.ShardSize]uint16 // as a column of gaps
+}
+
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+
+func newWorker(j *job) *worker {
+	w := &worker{scratch: scratchPool.Get().(*scratch), job: j, gaps: make(gaps, len(j.days)), patches: make([]patch, len(j.patching))}
+	w.view.err = nil
+	w.earlier.view, w.earlier.backward = &w.view, true
+	w.later.view = &w.view
+	return w
+}
+
+func (w *worker) close() {
+	w.view.moveTo(0)
+	w.earlier.found, w.later.found = nil, nil
+	scratchPool.Put(w.scratch)
+}
+
+func (w *worker) do(shard uint32) error {
+	w.view.moveTo(shard)
+	if w.job.stage != nil {
+		w.buildRollups(w.job.root)
+	}
+	if w.job.recount {
+		w.countGaps()
+	} else {
+		w.followFlips()
+	}
+	for i, n := range w.job.patching {
+		w.patchRollup(n, &w.patches[i])
+	}
+	return w.view.err
+}
+
+// buildRollups builds those that are wanted at or below n.
+func (w *worker) buildRollups(n *node) {
+	if n.builder != nil {
+		w.unite(n)
+		return
+	}
+	for _, child := range n.children {
+		w.buildRollups(child)
+	}
+}
+
+// unite returns a node's users, and builds the rollups that it passes on the way.
+func (w *worker) unite(n *node) *bitmap.Shard {
+	if n.bitmaps != nil {
+		for _, child := range n.children {
+			w.buildRollups(child)
+		}
+		return w.view.shard(n, false)
+	}
+	union := &w.unions[n.run.level]
+	union.Reset()
+	for _, child := range n.children {
+		union.Or(w.unite(child))
+	}
+	if n.builder != nil {
+		w.view.fail(n.builder.Put(w.view.number, union.Shard()))
+	}
+	return union.Shard()
+}
+
+// countGaps counts the gaps of every day from the job's first on. It looks up
+// where each of their users was last seen before, and then walks forward.
+func (w *worker) countGaps() {
+	first, days := w.job.first, w.job.days
+	active := &w.unions[0]
+	active.Reset()
+	for _, d := range days[first:] {
+		w.view.fail(store.OrShards(active, w.view.number, d.bitmaps))
+	}
+	if w.previousByPlace == nil {
+		w.previousByPlace = new([bitmap.ShardSize]uint16)
+	}
+	previous := w.previousByPlace
+	remember := func(position int, places []uint32) {
+		for _, place := range places {
+			previous[place%bitmap.ShardSize] = uint16(position + 1)
+		}
+	}
+	w.places = active.Shard().AppendPlaces(w.places[:0])
+	remember(-1, w.findEarlier(first, false, w.places, remember))
+
+	for position := first; position < len(days); position++ {
+		w.places = w.view.shard(days[position], false).AppendPlaces(w.places[:0])
+		row := w.gaps.row(position)
+		for _, place := range w.places {
+			seen := &previous[place%bitmap.ShardSize]
+			row[*seen]++
+			*seen = uint16(position + 1)
+		}
+	}
+}
+
+// findEarlier reports the last day before a position on which each user was active, and returns those with none.
+func (w *worker) findEarlier(position int, beforeFlips bool, places []uint32, found func(int, []uint32)) []uint32 {
+	w.earlier.to, w.earlier.beforeFlips, w.earlier.found = position, beforeFlips, found
+	return w.earlier.among(w.job.root.children, places, 0)
+}
+
+// findLater is findEarlier for the first day of a range of positions.
+func (w *worker) findLater(from, to int, places []uint32, found func(int, []uint32)) []uint32 {
+	w.later.from, w.later.to, w.later.found = from, to, found
+	return w.later.among(w.job.root.children, places, 0)
+}
+
+// followFlips works out what each flip does to the gaps. It takes the newest
+// day first, so later days are as they are now and earlier ones as they were.
+func (w *worker) followFlips() {
+	for _, d := range slices.Backward(w.job.days[w.job.first:]) {
+		if len(d.flips) > 0 {
+			w.moveGaps(d, true)
+			w.moveGaps(d, false)
+		}
+	}
+}
+
+// moveGaps follows the users who joined or left a day. A user who joins splits
+// the gap from their previous day to their next one in two.
+func (w *worker) moveGaps(d *node, joined bool) {
+	const none = -1
+	sign := int64(-1)
+	if joined {
+		sign = 1
+	}
+	withNext := func(next int, places []uint32) {
+		withPrevious := func(previous int, places []uint32) {
+			users := sign * int64(len(places))
+			w.gaps.row(d.from)[previous+1] += users
+			if next != none {
+				w.gaps.row(next)[previous+1] -= users
+				w.gaps.row(next)[d.from+1] += users
+			}
+		}
+		withPrevious(none, w.findEarlier(d.from, true, places, withPrevious))
+	}
+	if places := w.flipped(d, joined); len(places) > 0 {
+		withNext(none, w.findLater(d.to, len(w.job.days), places, withNext))
+	}
+}
+
+// flipped lists the users of this shard who joined or left a day.
+func (w *worker) flipped(d *node, joined bool) []uint32 {
+	w.places = w.places[:0]
+	for _, f := range flipsIn(d.flips, w.view.number) {
+		if _, place := bitmap.Locate(f.offset()); f.on() == joined {
+			w.places = append(w.places, place)
+		}
+	}
+	return w.places
+}
+
+// patchRollup adds the users who joined a day of the run, and removes those who left their last one.
+func (w *worker) patchRollup(n *node, p *patch) {
+	appendOffsets := func(offsets []uint64, places []uint32) []uint64 {
+		for _, place := range places {
+			offsets = append(offsets, bitmap.Offset(w.view.number, place))
+		}
+		return offsets
+	}
+	for _, d := range w.job.days[n.from:n.to] {
+		if len(d.flips) > 0 {
+			p.joined = appendOffsets(p.joined, w.flipped(d, true))
+			p.left = appendOffsets(p.left, w.findLater(n.from, n.to, w.flipped(d, false), func(int, []uint32) {}))
+		}
+	}
+}
