@@ -1,0 +1,188 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rollcall/rollcall/internal/calendar"
+	"github.com/rollcall/rollcall/internal/query/syntax"
+	"github.com/rollcall/rollcall/internal/store"
+	"github.com/rollcall/rollcall/internal/timeline"
+)
+
+// MaxOperands limits the bitmaps that one query reads, all its windows together.
+const MaxOperands = 100_000
+
+// ErrUnknownName reports an event or segment that does not exist.
+var ErrUnknownName = errors.New("unknown name")
+
+// A Query is a parsed expression and its text, at which errors point.
+type Query struct {
+	text string
+	expr *syntax.Expr
+}
+
+// Parse reads a query.
+func Parse(text string) (Query, error) {
+	expr, err := syntax.Parse(text)
+	return Query{text, expr}, err
+}
+
+// A Scope is where a query's names and dates get their meaning.
+type Scope struct {
+	Store    store.Store
+	Timeline *timeline.Timeline
+	Database store.Space
+	Zone     *time.Location
+}
+
+// planner turns one query into a set.
+type planner struct {
+	Scope
+	tx       store.Reader
+	text     string
+	operands int
+}
+
+// Plan returns the set that the query describes in the transaction's state.
+// To read it after the transaction, hold that.
+func (sc Scope) Plan(tx store.Reader, q Query) (*Set, error) {
+	p := planner{Scope: sc, tx: tx, text: q.text}
+	return p.plan(q.expr)
+}
+
+func (p *planner) errorAt(expr *syntax.Expr, cause error, format string, args ...any) error {
+	return &syntax.Error{Query: p.text, Pos: expr.Pos, Cause: fmt.Sprintf(format, args...), Err: cause}
+}
+
+func (p *planner) plan(expr *syntax.Expr) (*Set, error) {
+	switch expr.Op {
+	case syntax.Segment:
+		return p.segment(expr)
+	case syntax.And, syntax.Or, syntax.Xor:
+		return p.operator(expr)
+	default:
+		return p.activity(expr)
+	}
+}
+
+func (p *planner) planAll(exprs []*syntax.Expr) (sets []*Set, err error) {
+	sets = make([]*Set, len(exprs))
+	for i := 0; i < len(exprs) && err == nil; i++ {
+		sets[i], err = p.plan(exprs[i])
+	}
+	return sets, err
+}
+
+func (p *planner) operator(expr *syntax.Expr) (*Set, error) {
+	sets, err := p.planAll(expr.Args)
+	if err != nil {
+		return nil, err
+	}
+	without, err := p.planAll(expr.Without)
+	switch {
+	case err != nil:
+		return nil, err
+	case expr.Op == syntax.And:
+		return And(sets, without...), nil
+	case expr.Op == syntax.Or:
+		return Or(sets...), nil
+	}
+	return Xor(sets...), nil
+}
+
+func (p *planner) segment(expr *syntax.Expr) (*Set, error) {
+	key := p.Database.Key(expr.Name)
+	if kind := p.tx.Info(key).Kind; kind == store.Bits {
+		return Of(p.tx.Bitmap(key)), nil
+	} else if kind != store.None {
+		return nil, p.notUsers(expr, key)
+	}
+	if name := syntax.Quote(expr.Name); p.Timeline.Event(p.tx, p.Database, expr.Name).Exists() {
+		return nil, p.errorAt(expr, nil, "%s is an event, so it needs a window: %[1]s[today], %[1]s[last 30d] or %[1]s[..]", name)
+	}
+	return nil, p.errorAt(expr, &unknownName{expr.Name}, "there is no segment named %q", expr.Name)
+}
+
+func (p *planner) notUsers(expr *syntax.Expr, key store.Key) error {
+	if isHyperLogLog(p.tx.Bytes(key)) {
+		return p.errorAt(expr, nil, "key %q is a HyperLogLog, which does not hold its users: estimate it with uv", key.Name)
+	}
+	return p.errorAt(expr, nil, "key %q is not a set of users: no bit command has written it", key.Name)
+}
+
+func isHyperLogLog(value []byte) bool { return len(value) >= 4 && string(value[:4]) == "HYLL" }
+
+var allDays = calendar.Window{First: calendar.MinDay, Last: calendar.MaxDay}
+
+// resolve finds an expression's event and window, and the days that its answer depends on.
+func (p *planner) resolve(expr *syntax.Expr) (event *timeline.Event, w, depends calendar.Window, err error) {
+	event = p.Timeline.Event(p.tx, p.Database, expr.Name)
+	if !event.Exists() {
+		if p.tx.Info(p.Database.Key(expr.Name)).Kind == store.Bits {
+			return nil, w, w, p.errorAt(expr, nil, "%s is a segment, which has no days: leave out the window", syntax.Quote(expr.Name))
+		}
+		return nil, w, w, p.errorAt(expr, &unknownName{expr.Name}, "there is no event named %q", expr.Name)
+	}
+	var today calendar.Day
+	if expr.Window.NeedsToday() {
+		today = calendar.DayOf(p.tx.Now().In(p.Zone))
+	}
+	history := allDays // Only every(…) is changed by days without users.
+	if expr.Op == syntax.Every {
+		history = event.History()
+	}
+	if w, err = expr.Window.Resolve(today, history); err != nil {
+		return nil, w, w, err
+	}
+	if depends = w; expr.Op == syntax.First {
+		depends = timeline.Through(w.Last)
+	}
+	checked := depends
+	if expr.Op == syntax.Every { // Its open ends skip keys without users, and those may be anything.
+		checked, _ = expr.Window.Resolve(today, allDays)
+	}
+	if key, found := event.OtherKey(checked); found {
+		err = p.notUsers(expr, key)
+	}
+	return event, w, depends, err
+}
+
+func (p *planner) activity(expr *syntax.Expr) (*Set, error) {
+	event, w, _, err := p.resolve(expr)
+	if err != nil {
+		return nil, err
+	}
+	var set *Set
+	switch {
+	case w.Empty():
+		set = Of()
+	case expr.Op == syntax.Any, expr.Op == syntax.AtLeast && expr.N == 1:
+		set = p.cover(event, w)
+	case expr.Op == syntax.First:
+		set = And([]*Set{p.cover(event, w)}, p.cover(event, timeline.Through(w.First-1)))
+	case expr.Op == syntax.Every:
+		set = AtLeast(w.Days(), p.days(event, w))
+	default:
+		set = AtLeast(expr.N, p.days(event, w))
+	}
+	if p.operands > MaxOperands {
+		return nil, p.errorAt(expr, nil, "the query reads more than %d days: shorten its windows, or save parts of it as segments", MaxOperands)
+	}
+	return set, nil
+}
+
+func (p *planner) cover(event *timeline.Event, w calendar.Window) *Set {
+	bitmaps := event.Cover(p.tx, w)
+	p.operands += len(bitmaps)
+	return Of(bitmaps...)
+}
+
+func (p *planner) days(event *timeline.Event, w calendar.Window) (sets []*Set) {
+	for _, day := range event.Days(p.tx, w) {
+		sets = append(sets, Of(day.Bitmaps...))
+	}
+	p.operands += len(sets)
+	return sets
+}

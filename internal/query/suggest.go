@@ -1,0 +1,58 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/rollcall/rollcall/internal/query/syntax"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+const (
+	// maxKeysForSuggestion keeps an error quick in a database of millions of keys.
+	maxKeysForSuggestion = 50_000
+	// maxSuggestedName bounds the cost of comparing two names.
+	maxSuggestedName = 128
+)
+
+// unknownName is the cause of an error that a suggestion can improve.
+type unknownName struct{ name string }
+
+func (*unknownName) Error() string { return ErrUnknownName.Error() }
+func (*unknownName) Unwrap() error { return ErrUnknownName }
+
+// suggestName adds the nearest existing name to an error about an unknown one.
+func (sc Scope) suggestName(ctx context.Context, err error) error {
+	located, _ := errors.AsType[*syntax.Error](err)
+	unknown, isUnknown := errors.AsType[*unknownName](err)
+	if !isUnknown || len(unknown.name) > maxSuggestedName {
+		return err
+	}
+	wanted := strings.ToLower(unknown.name)
+	var nearest, previous string
+	distance := 2 * maxSuggestedName
+	// Most slips leave the first letter alone, so those keys come first.
+	for _, prefix := range []string{unknown.name[:min(1, len(unknown.name))], ""} {
+		left := maxKeysForSuggestion
+		_ = store.Walk(ctx, sc.Store, sc.Database, prefix, func(_ store.Reader, name string, info store.Info) bool {
+			if event, _, dated := sc.Timeline.Split(name); dated {
+				name = event
+			}
+			if info.Kind == store.Bits && name != previous && name != unknown.name && len(name) <= maxSuggestedName {
+				if d := levenshtein.ComputeDistance(wanted, strings.ToLower(name)); d < distance {
+					nearest, distance = name, d
+				}
+			}
+			previous = name
+			left--
+			return left > 0
+		})
+	}
+	if nearest != "" {
+		located.Cause += "; the nearest name is " + syntax.Quote(nearest)
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package rollcall
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// UpdateIndexes returns once the events' indexes have caught up with every
+// earlier write. That happens in the background anyway, and answers are exact
+// without it. Call it after a bulk load to have the next query fast, above all
+// before closing.
+func (db *DB) UpdateIndexes(ctx context.Context, events ...string) error {
+	for _, event := range events {
+		if err := db.timeline.Update(ctx, db.space, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Compact gives the directory's unused disk space back now, rather than over time.
+func (db *DB) Compact(ctx context.Context) error {
+	err := db.eachIndexed(ctx, func(space store.Space, event string) error { return db.timeline.Update(ctx, space, event) })
+	if err != nil {
+		return err
+	}
+	return db.store.Compact(ctx)
+}
+
+// Check reads the whole directory, computes every index again, and returns the
+// faults that it finds. The error says only that checking could not finish.
+func (db *DB) Check(ctx context.Context) (faults []string, err error) {
+	report := func(fault string) { faults = append(faults, fault) }
+	// Damage that stops one part of the check is itself a finding.
+	tolerate := func(err error) error {
+		if errors.Is(err, ErrCorrupt) {
+			report(err.Error())
+			return nil
+		}
+		return err
+	}
+	if err := tolerate(db.store.Check(ctx, report)); err != nil {
+		return faults, err
+	}
+	if err := tolerate(store.CheckDictionary(ctx, db.store, report)); err != nil {
+		return faults, err
+	}
+	err = tolerate(db.eachIndexed(ctx, func(space store.Space, event string) error {
+		return tolerate(db.timeline.Check(ctx, space, event, report))
+	}))
+	return faults, err
+}
+
+func (d *directory) eachIndexed(ctx context.Context, visit func(space store.Space, event string) error) error {
+	for n := range Databases {
+		events, err := d.timeline.Indexed(ctx, store.Database(n))
+		if err != nil {
+			return err
+		}
+		for _, event := range events {
+			if err := visit(store.Database(n), event); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package rollcall
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/rollcall/rollcall/internal/query"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// Count returns the exact number of users that a query describes. A fault in
+// the query is a [*QueryError].
+func (db *DB) Count(ctx context.Context, text string) (uint64, error) {
+	q, err := query.Parse(text)
+	if err != nil {
+		return 0, err
+	}
+	return db.scope().Count(ctx, q)
+}
+
+// read passes the set that a query describes to use.
+func (db *DB) read(ctx context.Context, text string, use func(*query.Set) error) error {
+	q, err := query.Parse(text)
+	if err != nil {
+		return err
+	}
+	return db.scope().Read(ctx, q, use)
+}
+
+// Has reports whether a user is among those that a query describes.
+func (db *DB) Has(ctx context.Context, text, user string) (has bool, err error) {
+	err = db.read(ctx, text, func(set *query.Set) error {
+		offset, known := store.NumericOffset(user)
+		if !known {
+			err = db.store.View(func(tx store.Reader) error { offset, known = store.LookUpID(tx, user); return nil })
+		}
+		if known && err == nil {
+			has, err = set.Has(ctx, offset)
+		}
+		return err
+	})
+	return has, err
+}
+
+// Users streams the users that a query describes: numbers below 2^36 in
+// ascending order, then other ids in the order that the directory first saw
+// them. An error ends the sequence.
+func (db *DB) Users(ctx context.Context, text string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		err := db.read(ctx, text, func(set *query.Set) error {
+			var ids []string
+			var idErr error
+			err := set.List(ctx, 0, func(offsets []uint64) bool {
+				if ids, idErr = store.IDs(db.store, ids[:0], offsets); idErr != nil {
+					return false
+				}
+				for _, id := range ids {
+					if !yield(id, nil) {
+						return false
+					}
+				}
+				return true
+			})
+			return cmp.Or(err, idErr)
+		})
+		if err != nil {
+			yield("", err)
+		}
+	}
+}
+
+// Save stores the users that a query describes as a segment, and returns how
+// many there are. Unless replace is set, it fails with [ErrExists] if the name is taken.
+func (db *DB) Save(ctx context.Context, segment, text string, replace bool) (users uint64, err error) {
+	stage := db.store.NewStage()
+	defer stage.Close()
+	var result store.Bitmap
+	err = db.read(ctx, text, func(set *query.Set) error {
+		result, err = set.Build(ctx, stage.NewBuilder())
+		return cmp.Or(err, stage.Flush())
+	})
+	if err != nil {
+		return 0, err
+	}
+	err = db.updateSet(ctx, Segment(segment), func(tx store.Writer) error {
+		key := db.space.Key(segment)
+		if !replace && tx.Info(key).Kind != store.None {
+			return fmt.Errorf("key %q %w", segment, ErrExists)
+		}
+		tx.Delete(key)
+		tx.PutShards(key, result)
+		markTracked(tx, key)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return result.Count(), nil
+}
