@@ -15,7 +15,7 @@ lint:
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis
-	go run ./bench $(BENCHFLAGS)
+	CGO_ENABLED=0 go run ./bench $(BENCHFLAGS)
 
 redis:
 ifndef ROLLCALL_REDIS_SERVER

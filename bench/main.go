@@ -1,0 +1,54 @@
+// Bench measures Rollcall beside a real Redis 8 and prints one table of ratios,
+// each with its target.
+//
+//	go run ./bench                               # full scale: 16 GiB of memory, 15 GB of disk
+//	go run ./bench -users 2000000 -rows window   # a quick look
+//
+// It keeps to these rules:
+//
+//   - Both sides hold the same population, and only one runs at a time.
+//   - Windows are random, differ on each run, and are the same for both sides.
+//   - Every timed answer is checked, and a wrong one ends the run.
+//   - Times are medians, taken warm.
+//   - Redis gets the fastest of its recipes for each row.
+//
+// Each rows_*.go file holds one group of rows with their targets, and allRows
+// lists the groups.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+func main() {
+	log.SetFlags(log.Ltime)
+	if os.Getenv(childEnv) != "" {
+		exitOn(runChild(context.Background(), os.Stdin, os.Stdout))
+		return
+	}
+	cfg, err := parseConfig(os.Args[1:], os.Stderr)
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	exitOn(err)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	results, err := run(ctx, cfg)
+	// What was measured before a failure is still worth seeing.
+	exitOn(errors.Join(err, writeTable(os.Stdout, cfg, results)))
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
