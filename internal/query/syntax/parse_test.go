@@ -155,11 +155,7 @@ func TestParseErrors(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	alternate := func(changes int) string {
-		query := "a or a"
-		for i := range changes {
-			query += [...]string{" xor a", " or a"}[i%2]
-		}
-		return query
+		return "a or a" + strings.Repeat(" xor a or a", changes/2) + strings.Repeat(" xor a", changes%2)
 	}
 	for _, tc := range []struct {
 		limit int
