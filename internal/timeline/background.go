@@ -101,11 +101,7 @@ func (t *Timeline) runDue(ctx context.Context, isDue func(*Event) bool, scope sc
 		return nil
 	})
 	for e, recount := range due {
-		select {
-		case e.upkeep <- struct{}{}:
-		case <-ctx.Done():
-			continue
-		}
+		e.upkeep <- struct{}{}
 		start := time.Now()
 		_, err := e.runJob(ctx, scope)
 		<-e.upkeep

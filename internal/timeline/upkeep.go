@@ -54,8 +54,7 @@ func (e *Event) ReadCaughtUp(ctx context.Context, read func(Table)) (done bool, 
 			return false, nil
 		}
 	}
-	// A job that is cut short costs a recount, and this one is brief.
-	done, err = e.runJob(context.WithoutCancel(ctx), flipsOnly)
+	done, err = e.runJob(ctx, flipsOnly)
 	if <-e.upkeep; !done {
 		return false, err
 	}
@@ -113,6 +112,9 @@ func (e *Event) runJob(ctx context.Context, scope scope) (done bool, err error) 
 		return done && err == nil, err
 	}
 	defer j.close()
+	if !j.recount {
+		ctx = context.WithoutCancel(ctx) // It is brief, and giving it up would cost a recount.
+	}
 	if err == nil {
 		err = j.compute(ctx)
 	}
