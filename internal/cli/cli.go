@@ -1,0 +1,106 @@
+// Package cli is the rollcall command line: a thin layer of arguments and
+// terminal output on the public API.
+//
+// A command checks its arguments, does its work inside [app.useExisting] or
+// [app.useOrCreate], and unless it streams, prints once the database is closed,
+// so that a slow reader does not hold the directory. Results go through [output]
+// to standard output. Progress and messages go to standard error.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcall/rollcall"
+)
+
+const (
+	exitFailure     = 1
+	exitInterrupted = 130 // as shells report SIGINT
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// app is what the commands of one process share.
+type app struct {
+	location
+	memory   memoryFlag
+	out      output
+	progress progressBar
+}
+
+// Main runs the process's command line and returns its exit status.
+func Main() int {
+	// A closed pipe must be an error from Write, or the database would be left open.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	a := &app{out: output{w: os.Stdout, terminal: isTerminal(os.Stdout)}}
+	a.progress.enabled = isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"
+	err := a.rootCommand().ExecuteContext(rollcall.WithProgress(ctx, a.progress.report))
+	if err == nil {
+		return 0
+	}
+	say("rollcall: " + explain(err))
+	if errors.Is(err, errInterrupted) {
+		return exitInterrupted
+	}
+	return exitFailure
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rollcall",
+		Short: "Rollcall records which users did what on which day, and counts them exactly over any window.",
+		Example: `  rollcall demo
+  rollcall import logins.csv --event login
+  rollcall count 'login[last 30d]'`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	a.addGlobalFlags(root)
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		a.demoCommand(), a.importCommand(), a.trackCommand(), a.untrackCommand(),
+		a.countCommand(), a.usersCommand(), a.eventsCommand(),
+		a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
+	)
+	addCompletionCommand(root)
+	return root
+}
+
+func explain(err error) string {
+	if located, ok := errors.AsType[*rollcall.QueryError](err); ok {
+		return err.Error() + "\n" + located.Caret()
+	}
+	return err.Error()
+}
+
+func usageError(cmd *cobra.Command, cause error) error {
+	return fmt.Errorf("%w\nSee '%s --help'", cause, cmd.CommandPath())
+}
+
+// needs requires at least n arguments, which what describes.
+func needs(n int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < n {
+			return usageError(cmd, fmt.Errorf("%s needs %s", cmd.Name(), what))
+		}
+		return nil
+	}
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usageError(cmd, fmt.Errorf("%s takes no arguments, but got %q", cmd.Name(), args[0]))
+	}
+	return nil
+}

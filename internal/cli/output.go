@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+)
+
+// A format is the value of --format. The zero format suits where the output goes.
+type format string
+
+const (
+	formatTable format = "table"
+	formatCSV   format = "csv"
+	formatJSON  format = "json"
+)
+
+var formatNames = []string{string(formatTable), string(formatCSV), string(formatJSON)}
+
+func (f *format) Type() string   { return "FORMAT" }
+func (f *format) String() string { return string(*f) }
+
+func (f *format) Set(text string) error {
+	if !slices.Contains(formatNames, text) {
+		return errors.New("give table, csv or json")
+	}
+	*f = format(text)
+	return nil
+}
+
+// outputBuffer is the size of a pipe's buffer on Linux.
+const outputBuffer = 64 << 10
+
+// An output prints results in the chosen format. Each is a table, a number or a list.
+type output struct {
+	w        io.Writer
+	terminal bool
+	format   format
+}
+
+// table prints rows: drawn in a terminal and as CSV elsewhere, unless a format was chosen.
+func (o output) table(t *table) error {
+	return o.print(func(w *bufio.Writer) error {
+		switch {
+		case o.format == formatJSON:
+			o.writeJSONTable(w, t)
+		case o.format == formatTable, o.format == "" && o.terminal:
+			o.drawTable(w, t)
+		default:
+			return o.writeCSVTable(w, t)
+		}
+		return nil
+	})
+}
+
+// number prints a bare number, which only JSON gives a name.
+func (o output) number(name string, n uint64) error {
+	return o.print(func(w *bufio.Writer) error {
+		if o.format == formatJSON {
+			fmt.Fprintf(w, "{%q: %d}\n", name, n)
+		} else {
+			fmt.Fprintln(w, n)
+		}
+		return nil
+	})
+}
+
+// list streams texts: one a line, as a CSV column of that name, or as a JSON array.
+func (o output) list(name string, texts iter.Seq2[string, error]) error {
+	return o.print(func(w *bufio.Writer) error {
+		switch o.format {
+		case formatJSON:
+			return o.writeJSONList(w, texts)
+		case formatCSV:
+			return o.writeCSVList(w, name, texts)
+		default:
+			return o.writeLines(w, texts)
+		}
+	})
+}
+
+func (o output) writeLines(w *bufio.Writer, texts iter.Seq2[string, error]) error {
+	for text, err := range texts {
+		if err != nil {
+			return err
+		}
+		_, _ = w.WriteString(o.harmless(text)) // A failure repeats on the next write.
+		if err := w.WriteByte('\n'); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// print buffers what write produces. A reader that leaves early, as head does, is no failure.
+func (o output) print(write func(*bufio.Writer) error) error {
+	w := bufio.NewWriterSize(o.w, outputBuffer)
+	if err := cmp.Or(write(w), w.Flush()); !isClosedPipe(err) {
+		return err
+	}
+	return nil
+}
+
+// harmless keeps stored text from controlling a terminal. Programs get it unchanged.
+func (o output) harmless(text string) string {
+	if o.terminal {
+		return printable(text)
+	}
+	return text
+}
+
+// listOf adapts a slice to [output.list].
+func listOf(texts []string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for _, text := range texts {
+			if !yield(text, nil) {
+				return
+			}
+		}
+	}
+}

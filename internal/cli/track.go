@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcall/rollcall"
+)
+
+func (a *app) trackCommand() *cobra.Command {
+	return a.changeCommand(a.useOrCreate, track, &cobra.Command{
+		Use:   "track EVENT USER...",
+		Short: "Record that users did an event on a day",
+		Long:  "Record that users did an event on a day, and print how many were not recorded yet.",
+		Example: `  rollcall track login 42 43 alice
+  rollcall track buy 42 --day 2019-01-31`,
+	})
+}
+
+func (a *app) untrackCommand() *cobra.Command {
+	return a.changeCommand(a.useExisting, untrack, &cobra.Command{
+		Use:   "untrack EVENT USER...",
+		Short: "Take users out of an event's day",
+		Long:  "Take users out of an event's day, and print how many were in it.",
+		Example: `  rollcall untrack login 42
+  rollcall untrack buy 42 alice --day yesterday`,
+	})
+}
+
+type changeFunc func(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (changed int, err error)
+
+// changeCommand makes cmd change one day of an event.
+func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) *cobra.Command {
+	dayText := cmd.Flags().String("day", "today", "`DAY`: a date such as 2019-01-31, today or yesterday")
+	completeFlag(cmd, "day", "today", "yesterday")
+	cmd.Args = needs(2, "an event and at least one user")
+	cmd.ValidArgsFunction = a.completeEvent
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, event, users := cmd.Context(), args[0], args[1:]
+		dayIn, err := parseDay(*dayText)
+		if err != nil {
+			return fmt.Errorf("--day: %w", err)
+		}
+		var changed int
+		err = use(ctx, func(db *rollcall.DB) (err error) {
+			if changed, err = change(ctx, db, event, dayIn(db), users); err != nil {
+				return err
+			}
+			return db.UpdateIndexes(ctx, event)
+		})
+		if err != nil {
+			return err
+		}
+		return a.out.number("changed", uint64(changed))
+	}
+	return cmd
+}
+
+// parseDay checks a day now, and resolves it later: today depends on the directory's time zone.
+func parseDay(text string) (dayIn func(*rollcall.DB) rollcall.Day, err error) {
+	switch strings.ToLower(text) {
+	case "today":
+		return (*rollcall.DB).Today, nil
+	case "yesterday":
+		return func(db *rollcall.DB) rollcall.Day { return db.Today() - 1 }, nil
+	}
+	day, err := rollcall.ParseDay(text)
+	return func(*rollcall.DB) rollcall.Day { return day }, err
+}
+
+func track(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {
+	return db.Track(ctx, event, day, users...)
+}
+
+// untrack keeps a misspelt event from passing for "nobody was there".
+func untrack(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {
+	_, err := db.Count(ctx, windowQuery(event, day, day))
+	located, isLocated := errors.AsType[*rollcall.QueryError](err)
+	switch {
+	case errors.Is(err, rollcall.ErrUnknownName) && isLocated:
+		return 0, errors.New(located.Cause) // The user wrote no query to point at.
+	case isLocated:
+		return 0, fmt.Errorf("%q is not an event", event)
+	case err != nil:
+		return 0, err
+	}
+	return db.Untrack(ctx, event, day, users...)
+}
