@@ -12,12 +12,14 @@ import (
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/store"
+	"github.com/rollcall/rollcall/internal/timeline"
 )
 
 const newYear Day = 17897 // 2019-01-01
 
-// fillDays gives an event enough users on each day to have indexes.
-func (f *fixture) fillDays(event string, days int) {
+// fillDays gives the event login enough users on each day to have indexes.
+func (f *fixture) fillDays(days int) {
+	const event = "login"
 	r, loader := rand.New(rand.NewPCG(1, 1)), f.db.NewLoader()
 	for day := range Day(days) {
 		for range 500 {
@@ -33,7 +35,7 @@ func (f *fixture) indexed(event string) (current bool, operands int) {
 	must(f.t, f.db.store.View(func(tx store.Reader) error {
 		e, all := f.db.timeline.Event(tx, f.db.space, event), calendar.Window{First: calendar.MinDay, Last: calendar.MaxDay}
 		_, current = e.Table(tx, all)
-		operands = len(e.Cover(tx, all))
+		operands = len(e.Cover(tx, all, timeline.AnyDay))
 		return nil
 	}))
 	return current, operands
@@ -41,7 +43,7 @@ func (f *fixture) indexed(event string) (current bool, operands int) {
 
 func TestIndexesAreUsedAndKept(t *testing.T) {
 	f := newFixture(t, 64<<20)
-	f.fillDays("login", 100)
+	f.fillDays(100)
 	for _, change := range []func(){func() {}, f.reopen, func() {
 		_, err := f.db.TrackIDs(t.Context(), "login", newYear+3, 7)
 		must(t, err)
@@ -56,7 +58,7 @@ func TestIndexesAreUsedAndKept(t *testing.T) {
 
 func TestCheckFindsWrongIndexes(t *testing.T) {
 	f := newFixture(t, 64<<20)
-	f.fillDays("login", 20)
+	f.fillDays(20)
 	derived := make(map[store.Kind]store.Key)
 	must(t, store.Walk(t.Context(), f.db.store, f.db.space.Derived(), "", func(_ store.Reader, name string, info store.Info) bool {
 		derived[info.Kind] = f.db.space.Derived().Key(name)
@@ -79,7 +81,7 @@ func TestCheckFindsWrongIndexes(t *testing.T) {
 
 func TestCountsSeeAcknowledgedWrites(t *testing.T) {
 	f := newFixture(t, 4<<20)
-	f.fillDays("login", 40)
+	f.fillDays(40)
 	queries := []string{"login[..]", "first(login[..])", "login[..] or login[2019-01]"}
 	base := f.count(queries[0])
 	var begun, acknowledged atomic.Uint64
@@ -189,7 +191,7 @@ func TestDatabasesAreSeparate(t *testing.T) {
 
 func TestSaveDoesNotOverwrite(t *testing.T) {
 	f := newFixture(t, 64<<20)
-	f.fillDays("login", 3)
+	f.fillDays(3)
 	saved, err := f.db.Save(t.Context(), "kept", "login[..]", false)
 	must(t, err)
 	if _, err := f.db.Save(t.Context(), "kept", "login[2001]", false); !errors.Is(err, ErrExists) || f.count("kept") != saved {
@@ -199,7 +201,7 @@ func TestSaveDoesNotOverwrite(t *testing.T) {
 
 func TestCancelledQueryStops(t *testing.T) {
 	f := newFixture(t, 64<<20)
-	f.fillDays("login", 3)
+	f.fillDays(3)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error

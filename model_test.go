@@ -104,7 +104,7 @@ func (m *model) randomQuery(r *rand.Rand, randomDay func() Day, depth int) (stri
 	a, b := randomDay(), randomDay()
 	first, last, form := min(a, b), max(a, b), r.IntN(6)
 	if form == 0 {
-		last = first + Day(r.IntN(3))
+		last = first + Day(r.IntN(7))
 	}
 	window := fmt.Sprintf("%s[%v..%v]", event, first, last)
 	switch form {

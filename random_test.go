@@ -87,6 +87,8 @@ func (w *walk) randomIDs() []string {
 			ids[i] = fmt.Sprint("user-", n)
 		case 1:
 			ids[i] = strconv.FormatUint(n*n*n<<21, 10)
+		case 3: // regulars, for every(…) to find
+			ids[i] = strconv.Itoa(w.r.IntN(5))
 		case 2:
 			ids[i] = strconv.FormatUint(n<<15, 10)
 		default:

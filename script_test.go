@@ -3,6 +3,7 @@ package rollcall
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -106,13 +107,8 @@ func (s script) eval(query string) string {
 	if uint64(len(listed)) != count {
 		s.t.Errorf("%s counts %d users and lists %d", query, count, len(listed))
 	}
-	line := query + " ="
-	for _, id := range listed {
-		if !strings.HasPrefix(id, "crowd-") {
-			line += " " + id
-		}
-	}
-	return line + "\n"
+	listed = slices.DeleteFunc(listed, func(id string) bool { return strings.HasPrefix(id, "crowd-") })
+	return strings.Join(append([]string{query, "="}, listed...), " ") + "\n"
 }
 
 func (s script) keys() (names string) {

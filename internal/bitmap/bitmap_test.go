@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -36,7 +37,7 @@ func randomSet(r *rand.Rand) *roaring.Bitmap {
 }
 
 // shardOf builds the set through one of the ways that shards come to exist.
-func shardOf(t *testing.T, r *rand.Rand, set *roaring.Bitmap) *Shard {
+func shardOf(t testing.TB, r *rand.Rand, set *roaring.Bitmap) *Shard {
 	t.Helper()
 	var a Accumulator
 	switch r.IntN(4) {
@@ -56,13 +57,8 @@ func shardOf(t *testing.T, r *rand.Rand, set *roaring.Bitmap) *Shard {
 	case 2:
 		a.AddWords(set.ToDense())
 	default:
-		set.RunOptimize()
-		data, _ := set.ToBytes()
-		s, err := Decode(data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return s
+		a.AddWords(set.ToDense())
+		return a.Shard().Packed()
 	}
 	return a.Shard()
 }
@@ -146,15 +142,11 @@ func TestTally(t *testing.T) {
 	})
 }
 
-func TestEncodingIsPortableRoaring(t *testing.T) {
+func TestEncoding(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 100 {
 		set := randomSet(r)
 		data := shardOf(t, r, set).AppendEncoded([]byte("before"))[len("before"):]
-		theirs := roaring.New()
-		if err := theirs.UnmarshalBinary(data); err != nil || !theirs.Equals(set) {
-			t.Fatalf("the roaring library read another set (error %v)", err)
-		}
 		ours, err := Decode(data)
 		if err != nil {
 			t.Fatal(err)
@@ -197,11 +189,37 @@ func TestSieve(t *testing.T) {
 	}
 }
 
+func BenchmarkEncoding(b *testing.B) {
+	for _, oneIn := range []int{10, 50, 320} {
+		r, s := rand.New(rand.NewPCG(1, 1)), new(Shard)
+		for place := range uint32(ShardSize) {
+			if r.IntN(oneIn) == 0 {
+				s.Flip(place)
+			}
+		}
+		s = s.Packed()
+		data := s.AppendEncoded(nil)
+		b.Run(fmt.Sprint("encode/1in", oneIn), func(b *testing.B) {
+			b.SetBytes(int64(s.MemSize()))
+			for b.Loop() {
+				data = s.AppendEncoded(data[:0])
+			}
+			b.ReportMetric(float64(len(data))/float64(s.MemSize()), "of-memory")
+		})
+		b.Run(fmt.Sprint("decode/1in", oneIn), func(b *testing.B) {
+			b.SetBytes(int64(s.MemSize()))
+			for b.Loop() {
+				_, _ = Decode(data)
+			}
+		})
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, set := range []*roaring.Bitmap{roaring.BitmapOf(1, 70000), roaring.Flip(roaring.New(), 5, 200000)} {
-		set.RunOptimize()
-		data, _ := set.ToBytes()
-		f.Add(data)
+		var a Accumulator
+		a.AddPlaces(set.ToArray())
+		f.Add(a.Shard().AppendEncoded(nil))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, err := Decode(data)

@@ -45,7 +45,7 @@ func appendBits[T uint16 | uint32](dst []T, w *words, count int, base T) []T {
 }
 
 // block is a set of 16-bit offsets. It is dense if words is set, and the
-// sorted array otherwise.
+// sorted array otherwise. An array never has more than maxArray values.
 type block struct {
 	array []uint16
 	words *words
@@ -111,7 +111,7 @@ func (b *block) clone() block {
 }
 
 func (b *block) memSize() int {
-	if b.words != nil {
+	if b.words != nil && b.words != fullWords {
 		return blockBytes
 	}
 	return 2 * cap(b.array)

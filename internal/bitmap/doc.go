@@ -1,5 +1,5 @@
 // Package bitmap owns sets of users inside one shard of 2^20 offsets: their
-// layout in memory, their portable Roaring encoding, and the kernels that
+// layout in memory, their compressed form on disk, and the kernels that
 // combine them.
 //
 // A [Shard] is up to 16 blocks of 65,536 offsets. A block is a sorted array

@@ -3,227 +3,219 @@ package bitmap
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
+
+	"github.com/klauspost/compress/huff0"
 )
 
-// These come from the portable Roaring format.
+// An encoded shard is its block mask, each block's count, and three streams:
+//
+//   - the words of the blocks with more than maxArray offsets, unless full;
+//   - for the other blocks, the low byte of each offset's distance from the one before;
+//   - and the high byte of each.
+//
+// Each stream has its own skew, so a Huffman code per stream comes close to the
+// entropy of a day's activity. That is half the size of portable Roaring.
+
 const (
-	cookieNoRuns = 12346
-	cookieRuns   = 12347
-	// maxArray is the largest count that is stored as an array.
+	// maxArray is the count up to which an array is no larger than words.
 	maxArray = 4096
-	// minOffsetBlocks is the fewest blocks for which a header with runs lists offsets.
-	minOffsetBlocks = 4
+	// minCodedStream is the length below which a code's table would cost what it saves.
+	minCodedStream = 128
+)
+
+// A stream that is long enough begins with one of these, or with its coded length plus codedStream.
+const (
+	rawStream = iota
+	repeatedByte
+	codedStream
 )
 
 // ErrMalformed reports bytes that are not an encoded shard.
 var ErrMalformed = errors.New("malformed bitmap shard")
 
-var le = binary.LittleEndian
-
-// fullWords backs every decoded block that holds all of its offsets.
+// fullWords backs every packed block that holds all of its offsets.
 var fullWords = func() *words {
 	w := new(words)
-	w.setRange(0, blockSize)
+	for i := range w {
+		w[i] = ^uint64(0)
+	}
 	return w
 }()
 
-// AppendEncoded appends the shard to dst as a portable 32-bit Roaring bitmap.
+// codec is the working space of one encoding or decoding.
+type codec struct {
+	huffman          huff0.Scratch
+	dense, low, high []byte
+	array            []uint16
+}
+
+var codecs = sync.Pool{New: func() any { return new(codec) }}
+
+// AppendEncoded appends the shard's compressed form to dst.
 func (s *Shard) AppendEncoded(dst []byte) []byte {
-	start, n := len(dst), len(s.blocks)
-	var asRuns blockMask // by position in s.blocks
-	for at := range s.blocks {
-		if s.blocks[at].smallerAsRuns() {
-			asRuns |= 1 << at
+	c := codecs.Get().(*codec)
+	defer codecs.Put(c)
+	c.dense, c.low, c.high = c.dense[:0], c.low[:0], c.high[:0]
+	dst = binary.LittleEndian.AppendUint16(dst, uint16(s.present))
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		dst = binary.AppendUvarint(dst, uint64(b.count-1))
+		switch {
+		case b.count == blockSize:
+		case b.count > maxArray:
+			c.dense = append(c.dense, b.words.bytes()...)
+		case b.words != nil:
+			c.array = appendBits(c.array[:0], b.words, int(b.count), 0)
+			c.addDistances(c.array)
+		default:
+			c.addDistances(b.array)
 		}
 	}
-	if asRuns == 0 {
-		dst = le.AppendUint32(le.AppendUint32(dst, cookieNoRuns), uint32(n))
-	} else {
-		dst = le.AppendUint32(dst, cookieRuns|uint32(n-1)<<16)
-		dst = le.AppendUint16(dst, uint16(asRuns))[:start+4+(n+7)/8]
-	}
-	for i := range s.present.all() {
-		dst = le.AppendUint16(le.AppendUint16(dst, uint16(i)), uint16(s.block(i).count-1))
-	}
-	offsets, hasOffsets := len(dst), asRuns == 0 || n >= minOffsetBlocks
-	if hasOffsets {
-		dst = append(dst, make([]byte, 4*n)...)
-	}
-	for at := range s.blocks {
-		if hasOffsets {
-			le.PutUint32(dst[offsets+4*at:], uint32(len(dst)-start))
-		}
-		dst = s.blocks[at].appendEncoded(dst, asRuns.has(at))
-	}
-	return dst
+	return c.appendStream(c.appendStream(c.appendStream(dst, c.dense), c.low), c.high)
 }
 
-// smallerAsRuns looks only at dense blocks: an array is small already.
-func (b *block) smallerAsRuns() bool {
-	if b.words == nil {
-		return false
+func (c *codec) addDistances(array []uint16) {
+	at, n := len(c.low), len(array)
+	c.low, c.high = slices.Grow(c.low, n)[:at+n], slices.Grow(c.high, n)[:at+n]
+	low, high, next := c.low[at:][:n], c.high[at:][:n], uint16(0)
+	for i, v := range array {
+		low[i], high[i], next = byte(v-next), byte((v-next)>>8), v+1
 	}
-	limit := (min(2*int(b.count), blockBytes) - 2) / 4
-	runs, carry := 0, uint64(0)
-	for _, word := range b.words {
-		runs += bits.OnesCount64(word &^ (word<<1 | carry))
-		if runs >= limit {
-			return false
-		}
-		carry = word >> 63
-	}
-	return true
 }
 
-func (b *block) appendEncoded(dst []byte, asRuns bool) []byte {
-	switch {
-	case asRuns:
-		return appendRuns(dst, b.words)
-	case b.words == nil && b.count <= maxArray:
-		return append(dst, arrayBytes(b.array)...)
-	case b.count <= maxArray:
-		var array [maxArray]uint16
-		return append(dst, arrayBytes(appendBits(array[:0], b.words, int(b.count), 0))...)
+func (c *codec) appendStream(dst, stream []byte) []byte {
+	if len(stream) < minCodedStream {
+		return append(dst, stream...)
+	}
+	// Saving less than a sixteenth is not worth decoding for.
+	c.huffman.Reuse, c.huffman.WantLogLess = huff0.ReusePolicyNone, 4
+	switch coded, _, err := huff0.Compress4X(stream, &c.huffman); {
+	case errors.Is(err, huff0.ErrUseRLE):
+		return append(dst, repeatedByte, stream[0])
+	case err != nil:
+		return append(append(dst, rawStream), stream...)
 	default:
-		var spare words
-		return append(dst, b.asWords(&spare).bytes()...)
+		return append(binary.AppendUvarint(dst, uint64(len(coded))+codedStream), coded...)
 	}
 }
 
-func appendRuns(dst []byte, w *words) []byte {
-	header := len(dst)
-	dst = append(dst, 0, 0)
-	for first := w.next(0, true); first < blockSize; {
-		end := w.next(first, false)
-		dst = le.AppendUint16(le.AppendUint16(dst, uint16(first)), uint16(end-first-1))
-		first = w.next(end, true)
-	}
-	le.PutUint16(dst[header:], uint16((len(dst)-header-2)/4))
-	return dst
-}
-
-// next returns the first position at or after from whose bit is set (or
-// clear), or blockSize if there is none.
-func (w *words) next(from int, set bool) int {
-	for from < blockSize {
-		word := w[from>>6]
-		if !set {
-			word = ^word
+// readStream fills stream from the start of data, and returns the rest.
+func (c *codec) readStream(stream, data []byte) (rest []byte, ok bool) {
+	form, n := uint64(rawStream), 0
+	if len(stream) >= minCodedStream {
+		if form, n = binary.Uvarint(data); n <= 0 {
+			return nil, false
 		}
-		if word >>= from & 63; word != 0 {
-			return from + bits.TrailingZeros64(word)
+	}
+	switch data = data[n:]; {
+	case form == rawStream && len(data) >= len(stream):
+		return data[copy(stream, data):], true
+	case form == repeatedByte && len(data) > 0:
+		for i := range stream {
+			stream[i] = data[0]
 		}
-		from = (from | 63) + 1
+		return data[1:], true
+	case form >= codedStream && form-codedStream <= uint64(len(data)):
+		table, coded, err := huff0.ReadTable(data[:form-codedStream], &c.huffman)
+		if err != nil {
+			return nil, false
+		}
+		out, err := table.Decoder().Decompress4X(stream[:0:len(stream)], coded)
+		return data[form-codedStream:], err == nil && len(out) == len(stream)
 	}
-	return blockSize
+	return nil, false
 }
 
-func (w *words) setRange(from, to int) {
-	for from < to {
-		n := min(64-from&63, to-from)
-		w[from>>6] |= (1<<n - 1) << (from & 63)
-		from += n
-	}
-}
-
-func arrayBytes(array []uint16) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(array))), 2*len(array))
-}
-
-// storedBlock is one block of an encoded shard.
-type storedBlock struct {
-	index, count int
-	asRuns       bool
-	body         []byte
-}
-
-// Decode copies a shard out of its encoding. It checks the structure and
-// trusts the contents, which the store checksums; see [Shard.Validate].
+// Decode returns an encoded shard, packed. It checks the structure and trusts
+// the contents, which the store checksums; see [Shard.Validate].
 func Decode(data []byte) (*Shard, error) {
-	var space [shardBlocks]storedBlock
-	stored, ok := splitBlocks(space[:0], data)
-	if !ok {
+	if len(data) < 2 {
 		return nil, ErrMalformed
 	}
-	// One allocation of each kind keeps the words aligned and in scan order.
-	denseBlocks, arrayValues := 0, 0
-	for _, b := range stored {
-		if b.count <= maxArray && !b.asRuns {
-			arrayValues += b.count
-		} else if b.count < blockSize {
-			denseBlocks++
+	s := &Shard{present: blockMask(binary.LittleEndian.Uint16(data))}
+	s.blocks, data = make([]block, s.present.rank(shardBlocks)), data[2:]
+	for i := range s.blocks {
+		count, n := binary.Uvarint(data)
+		if n <= 0 || count >= blockSize {
+			return nil, ErrMalformed
+		}
+		s.blocks[i].count, data = int32(count+1), data[n:]
+	}
+	dense, values := s.allocate()
+
+	c := codecs.Get().(*codec)
+	defer codecs.Put(c)
+	c.low, c.high = slices.Grow(c.low[:0], values)[:values], slices.Grow(c.high[:0], values)[:values]
+	ok := true
+	for _, stream := range [][]byte{dense, c.low, c.high} {
+		if data, ok = c.readStream(stream, data); !ok {
+			break
 		}
 	}
-	dense, arrays := make([]words, denseBlocks), make([]uint16, arrayValues)
-
-	s := &Shard{blocks: make([]block, 0, len(stored))}
-	for _, from := range stored {
-		b := block{count: int32(from.count)}
-		switch {
-		case from.count == blockSize:
-			b.words = fullWords
-		case from.asRuns:
-			b.words, dense = &dense[0], dense[1:]
-			for run := range slices.Chunk(from.body, 4) {
-				first := int(le.Uint16(run))
-				b.words.setRange(first, min(first+int(le.Uint16(run[2:]))+1, blockSize))
-			}
-		case from.count > maxArray:
-			b.words, dense = &dense[0], dense[1:]
-			copy(b.words.bytes(), from.body)
-		default:
-			b.array, arrays = arrays[:from.count:from.count], arrays[from.count:]
-			copy(arrayBytes(b.array), from.body)
+	if !ok || len(data) > 0 {
+		return nil, ErrMalformed
+	}
+	low, high := c.low, c.high
+	for _, b := range s.blocks {
+		next := uint16(0)
+		for i := range b.array {
+			next += uint16(low[i]) | uint16(high[i])<<8
+			b.array[i] = next
+			next++
 		}
-		s.push(from.index, b)
+		low, high = low[len(b.array):], high[len(b.array):]
 	}
 	return s, nil
 }
 
-// splitBlocks reads the header and cuts out each block's body.
-func splitBlocks(dst []storedBlock, data []byte) (_ []storedBlock, ok bool) {
-	if len(data) < 8 {
-		return nil, false
+// Packed returns a copy that takes the least memory, laid out in scan order.
+func (s *Shard) Packed() *Shard {
+	p := &Shard{present: s.present, blocks: make([]block, len(s.blocks))}
+	for i := range s.blocks {
+		p.blocks[i].count = s.blocks[i].count
 	}
-	var n, headers, bodies int
-	var asRuns blockMask
-	switch cookie := le.Uint32(data); {
-	case cookie == cookieNoRuns:
-		n, headers = int(le.Uint32(data[4:])), 8
-		bodies = headers + 8*n
-	case uint16(cookie) == cookieRuns:
-		n, asRuns = int(cookie>>16)+1, blockMask(le.Uint16(data[4:]))
-		headers = 4 + (n+7)/8
-		if bodies = headers + 4*n; n >= minOffsetBlocks {
-			bodies += 4 * n
+	p.allocate()
+	for i, from := range s.blocks {
+		switch to := &p.blocks[i]; {
+		case from.count == blockSize:
+		case to.words != nil:
+			*to.words = *from.words
+		case from.words != nil:
+			appendBits(to.array[:0], from.words, int(from.count), 0)
+		default:
+			copy(to.array, from.array)
 		}
-	default:
-		return nil, false
 	}
-	if n > shardBlocks || bodies > len(data) {
-		return nil, false
-	}
-	rest, previous := data[bodies:], -1
-	for at := range n {
-		header := data[headers+4*at:]
-		b := storedBlock{index: int(le.Uint16(header)), count: int(le.Uint16(header[2:])) + 1, asRuns: asRuns.has(at)}
-		size := min(2*b.count, blockBytes)
-		if b.asRuns {
-			if len(rest) < 2 {
-				return nil, false
-			}
-			size, rest = 4*int(le.Uint16(rest)), rest[2:]
+	return p
+}
+
+// allocate gives each block the memory that its count calls for, in one
+// allocation of each kind. It returns the words' bytes and the arrays' total length.
+func (s *Shard) allocate() (denseBytes []byte, values int) {
+	denseBlocks := 0
+	for _, b := range s.blocks {
+		if s.count += b.count; b.count <= maxArray {
+			values += int(b.count)
+		} else if b.count < blockSize {
+			denseBlocks++
 		}
-		if b.index <= previous || b.index >= shardBlocks || size > len(rest) {
-			return nil, false
-		}
-		b.body, rest, previous = rest[:size], rest[size:], b.index
-		dst = append(dst, b)
 	}
-	return dst, len(rest) == 0
+	dense, arrays := make([]words, denseBlocks), make([]uint16, values)
+	denseBytes = unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dense))), denseBlocks*blockBytes)
+	for i := range s.blocks {
+		switch b := &s.blocks[i]; {
+		case b.count == blockSize:
+			b.words = fullWords
+		case b.count > maxArray:
+			b.words, dense = &dense[0], dense[1:]
+		default:
+			b.array, arrays = arrays[:b.count:b.count], arrays[b.count:]
+		}
+	}
+	return denseBytes, values
 }
 
 // Validate checks what [Decode] trusts: that counts are true and arrays ascend.

@@ -102,7 +102,7 @@ func (p *planner) segment(expr *syntax.Expr) (*Set, error) {
 	if name := syntax.Quote(expr.Name); p.Timeline.Event(p.tx, p.Database, expr.Name).Exists() {
 		return nil, p.errorAt(expr, nil, "%s is an event, so it needs a window: %[1]s[today], %[1]s[last 30d] or %[1]s[..]", name)
 	}
-	return nil, p.errorAt(expr, &unknownName{expr.Name}, "there is no segment named %q", expr.Name)
+	return nil, p.errorAt(expr, &unknownNameError{expr.Name}, "there is no segment named %q", expr.Name)
 }
 
 func (p *planner) notUsers(expr *syntax.Expr, key store.Key) error {
@@ -123,7 +123,7 @@ func (p *planner) resolve(expr *syntax.Expr) (event *timeline.Event, w, depends 
 		if p.tx.Info(p.Database.Key(expr.Name)).Kind == store.Bits {
 			return nil, w, w, p.errorAt(expr, nil, "%s is a segment, which has no days: leave out the window", syntax.Quote(expr.Name))
 		}
-		return nil, w, w, p.errorAt(expr, &unknownName{expr.Name}, "there is no event named %q", expr.Name)
+		return nil, w, w, p.errorAt(expr, &unknownNameError{expr.Name}, "there is no event named %q", expr.Name)
 	}
 	var today calendar.Day
 	if expr.Window.NeedsToday() {
@@ -163,9 +163,9 @@ func (p *planner) activity(expr *syntax.Expr) (*Set, error) {
 	case expr.Op == syntax.First:
 		set = And([]*Set{p.cover(event, w)}, p.cover(event, timeline.Through(w.First-1)))
 	case expr.Op == syntax.Every:
-		set = AtLeast(w.Days(), p.days(event, w))
+		set = p.every(event, w)
 	default:
-		set = AtLeast(expr.N, p.days(event, w))
+		set = AtLeast(expr.N, p.sets(event.Days(p.tx, w)))
 	}
 	if p.operands > MaxOperands {
 		return nil, p.errorAt(expr, nil, "the query reads more than %d days: shorten its windows, or save parts of it as segments", MaxOperands)
@@ -174,14 +174,24 @@ func (p *planner) activity(expr *syntax.Expr) (*Set, error) {
 }
 
 func (p *planner) cover(event *timeline.Event, w calendar.Window) *Set {
-	bitmaps := event.Cover(p.tx, w)
-	p.operands += len(bitmaps)
-	return Of(bitmaps...)
+	return Or(p.sets(event.Cover(p.tx, w, timeline.AnyDay))...)
 }
 
-func (p *planner) days(event *timeline.Event, w calendar.Window) (sets []*Set) {
-	for _, day := range event.Days(p.tx, w) {
-		sets = append(sets, Of(day.Bitmaps...))
+func (p *planner) every(event *timeline.Event, w calendar.Window) *Set {
+	parts, days := event.Cover(p.tx, w, timeline.EveryDay), 0
+	for _, part := range parts {
+		days += part.Days
+	}
+	if days < w.Days() {
+		return Of()
+	}
+	return And(p.sets(parts))
+}
+
+func (p *planner) sets(parts []timeline.Part) []*Set {
+	sets := make([]*Set, len(parts))
+	for i, part := range parts {
+		sets[i] = Of(part.Bitmaps...)
 	}
 	p.operands += len(sets)
 	return sets

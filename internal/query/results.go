@@ -16,7 +16,7 @@ func (s *Set) EachShard(ctx context.Context, visit func(number uint32, shard *bi
 	workers := make([]*Evaluator, parallel.Workers(len(numbers)))
 	for i := range workers {
 		workers[i] = NewEvaluator(ctx)
-		defer workers[i].Close() //nolint:gocritic // They are all in use until the end.
+		defer workers[i].Close()
 	}
 	return parallel.For(ctx, len(workers), len(numbers), func(worker, i int) error {
 		shard, err := workers[worker].Shard(s, numbers[i])

@@ -18,16 +18,16 @@ const (
 	maxSuggestedName = 128
 )
 
-// unknownName is the cause of an error that a suggestion can improve.
-type unknownName struct{ name string }
+// unknownNameError is the cause of an error that a suggestion can improve.
+type unknownNameError struct{ name string }
 
-func (*unknownName) Error() string { return ErrUnknownName.Error() }
-func (*unknownName) Unwrap() error { return ErrUnknownName }
+func (*unknownNameError) Error() string { return ErrUnknownName.Error() }
+func (*unknownNameError) Unwrap() error { return ErrUnknownName }
 
 // suggestName adds the nearest existing name to an error about an unknown one.
 func (sc Scope) suggestName(ctx context.Context, err error) error {
 	located, _ := errors.AsType[*syntax.Error](err)
-	unknown, isUnknown := errors.AsType[*unknownName](err)
+	unknown, isUnknown := errors.AsType[*unknownNameError](err)
 	if !isUnknown || len(unknown.name) > maxSuggestedName {
 		return err
 	}

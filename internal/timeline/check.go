@@ -49,9 +49,9 @@ func (e *Event) check(ctx context.Context, report func(string)) error {
 		}
 		j.snapshot(tx, everything)
 		for _, n := range j.building {
-			if e.index.rollups[n.run] {
-				c := &comparison{run: n.run, stored: tx.Bitmap(e.rollupKey(n.run))}
-				n.builder, rollups = c, append(rollups, c)
+			for kind := AnyDay; kind < rollupKinds && e.index.rollups[n.run]; kind++ {
+				c := &comparison{run: n.run, stored: tx.Bitmap(e.rollupKey(n.run, kind))}
+				n.builders[kind], rollups = c, append(rollups, c)
 			}
 		}
 		return nil
@@ -67,7 +67,7 @@ func (e *Event) check(ctx context.Context, report func(string)) error {
 	}
 	for _, c := range rollups {
 		if c.matched.Load() != c.stored.Count() || c.differs.Load() {
-			report(fmt.Sprintf("the rollup of %v is not the union of its days", c.run.window()))
+			report(fmt.Sprintf("a rollup of %v does not match its days", c.run.window()))
 		}
 	}
 	return s.View(func(tx store.Reader) error {

@@ -7,9 +7,9 @@
 // active day (their gaps) therefore gives every window's count by addition, and
 // one flipped bit moves at most three of those numbers.
 //
-// Rollups are the unions of aligned runs of 4, 16, 64, 256 and 1,024 days, so
-// any window is the union of a few bitmaps. Runs that reach the newest day have
-// none, which keeps today's writes away from them.
+// Rollups are the union and the intersection of each aligned run of 4, 16, 64,
+// 256 and 1,024 days, so that a few bitmaps stand for any window. Runs that reach
+// the newest day have none, which keeps today's writes away from them.
 //
 // Together the indexes always describe one past state of the event, and record
 // the version of each day in it. A write only notes that its day has changed.

@@ -61,7 +61,18 @@ func (e *Event) worthIndexing() bool {
 	return days <= maxIndexedDays && e.userDays >= max(minIndexedUserDays, days*days/2/maxCellsPerUserDay)
 }
 
-// A derived key is the event's name, a tag and a day. A rollup's tag is its level.
+// A Rollup is one of the two sets that are kept for a run of days.
+type Rollup uint8
+
+const (
+	// AnyDay is the users who were active on some day of the run.
+	AnyDay Rollup = iota
+	// EveryDay is those who were active on each of its days that exist.
+	EveryDay
+	rollupKinds
+)
+
+// A derived key is the event's name, a tag and a day. A rollup's tag is its kind and level.
 const (
 	indexTag     = 'i'
 	rowTag       = 'r'
@@ -76,7 +87,10 @@ func (e *Event) derivedKey(tag byte, d calendar.Day) store.Key {
 
 func (e *Event) indexKey() store.Key             { return e.derivedKey(indexTag, 0) }
 func (e *Event) rowKey(d calendar.Day) store.Key { return e.derivedKey(rowTag, d) }
-func (e *Event) rollupKey(r run) store.Key       { return e.derivedKey(byte(r.level), r.first) }
+
+func (e *Event) rollupKey(r run, kind Rollup) store.Key {
+	return e.derivedKey(byte(kind)<<4|byte(r.level), r.first)
+}
 
 func (x *index) encode() []byte {
 	data := make([]byte, 0, 8*len(x.days)+4*len(x.rollups)+8)

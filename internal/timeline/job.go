@@ -100,9 +100,12 @@ func (j *job) groupIntoRuns(tx store.Reader, parts []*node, level int, scope sco
 func (j *job) planRollup(tx store.Reader, n *node, scope scope) {
 	e := j.event
 	changed := j.changes.within(n.run.window())
-	switch stored := e.index.rollups[n.run] && !changed.anyReplaced(); {
+	// A new day takes users out of the intersection without a flip of theirs.
+	sameDays := len(changed) == 0 || e.index.position(n.run.last()+1)-e.index.position(n.run.first) == n.to-n.from
+	switch stored := e.index.rollups[n.run] && sameDays && !changed.anyReplaced(); {
 	case stored && len(changed) == 0:
-		n.bitmaps = []store.Bitmap{tx.Bitmap(e.rollupKey(n.run))}
+		n.bitmaps = []store.Bitmap{tx.Bitmap(e.rollupKey(n.run, AnyDay))}
+		n.everyDay = tx.Bitmap(e.rollupKey(n.run, EveryDay))
 	case stored:
 		j.patching = append(j.patching, n)
 	case scope == flipsOnly:
@@ -112,7 +115,7 @@ func (j *job) planRollup(tx store.Reader, n *node, scope scope) {
 		if j.stage == nil {
 			j.stage = e.timeline.store.NewStage()
 		}
-		n.builder, j.building = j.stage.NewBuilder(), append(j.building, n)
+		n.builders, j.building = [rollupKinds]store.Builder{j.stage.NewBuilder(), j.stage.NewBuilder()}, append(j.building, n)
 	}
 	j.next.rollups[n.run] = true
 }
@@ -193,7 +196,8 @@ func (j *job) commit(tx store.Writer) error {
 			tx.Delete(e.rowKey(d.Day))
 		}
 	}
-	j.commitRollups(tx)
+	j.commitRollups(tx, AnyDay)
+	j.commitRollups(tx, EveryDay)
 	if j.next.exists() {
 		tx.PutBytes(e.indexKey(), j.next.encode())
 	} else {
@@ -210,21 +214,21 @@ func (j *job) commit(tx store.Writer) error {
 	return nil
 }
 
-func (j *job) commitRollups(tx store.Writer) {
+func (j *job) commitRollups(tx store.Writer, kind Rollup) {
 	e := j.event
 	for r := range e.index.rollups {
 		if !j.next.rollups[r] {
-			tx.Delete(e.rollupKey(r))
+			tx.Delete(e.rollupKey(r, kind))
 		}
 	}
 	for _, n := range j.building {
-		tx.Delete(e.rollupKey(n.run))
-		tx.PutShards(e.rollupKey(n.run), n.builder.Finish())
+		tx.Delete(e.rollupKey(n.run, kind))
+		tx.PutShards(e.rollupKey(n.run, kind), n.builders[kind].Finish())
 	}
 	for i, n := range j.patching {
 		for _, w := range j.workers {
-			tx.SetBits(e.rollupKey(n.run), w.patches[i].joined, true)
-			tx.SetBits(e.rollupKey(n.run), w.patches[i].left, false)
+			tx.SetBits(e.rollupKey(n.run, kind), w.patches[i][kind].joined, true)
+			tx.SetBits(e.rollupKey(n.run, kind), w.patches[i][kind].left, false)
 		}
 	}
 }

@@ -10,11 +10,12 @@ type node struct {
 	from, to int // positions of its days
 	run      run
 	children []*node // none for a day
-	// bitmaps are a day's keys, or a run's rollup if that is stored and unchanged.
-	bitmaps []store.Bitmap
+	// bitmaps are a day's keys, or a run's AnyDay rollup if that is stored and unchanged.
+	bitmaps  []store.Bitmap
+	everyDay store.Bitmap // that run's other rollup
 
-	flips   []flip        // of a day, sorted
-	builder store.Builder // of a run whose rollup is to be built
+	flips    []flip                     // of a day, sorted
+	builders [rollupKinds]store.Builder // of a run whose rollups are to be built
 }
 
 func (n *node) isDay() bool { return n.children == nil }

@@ -13,17 +13,15 @@ type worker struct {
 	*scratch
 	job     *job
 	gaps    gaps
-	patches []patch // one for each rollup that the job patches
+	patches [][rollupKinds]patch // for each run that the job patches
 }
-
-// patch is the users who joined or left a run.
-type patch struct{ joined, left []uint64 }
 
 // scratch is reused between jobs, of which there may be hundreds a second.
 type scratch struct {
 	view            shardView
 	earlier, later  search
-	unions          [levels + 1]bitmap.Accumulator
+	rollups         [levels + 1][rollupKinds]bitmap.Accumulator
+	active          bitmap.Accumulator
 	places          []uint32
 	previousByPlace *[bitmap.ShardSize]uint16 // as a column of gaps
 }
@@ -31,7 +29,7 @@ type scratch struct {
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 
 func newWorker(j *job) *worker {
-	w := &worker{scratch: scratchPool.Get().(*scratch), job: j, gaps: make(gaps, len(j.days)), patches: make([]patch, len(j.patching))}
+	w := &worker{scratch: scratchPool.Get().(*scratch), job: j, gaps: make(gaps, len(j.days)), patches: make([][rollupKinds]patch, len(j.patching))}
 	w.view.err = nil
 	w.earlier.view, w.earlier.backward = &w.view, true
 	w.later.view = &w.view
@@ -55,46 +53,16 @@ func (w *worker) do(shard uint32) error {
 		w.followFlips()
 	}
 	for i, n := range w.job.patching {
-		w.patchRollup(n, &w.patches[i])
+		w.patchRollups(n, &w.patches[i])
 	}
 	return w.view.err
-}
-
-// buildRollups builds those that are wanted at or below n.
-func (w *worker) buildRollups(n *node) {
-	if n.builder != nil {
-		w.unite(n)
-		return
-	}
-	for _, child := range n.children {
-		w.buildRollups(child)
-	}
-}
-
-// unite returns a node's users, and builds the rollups that it passes on the way.
-func (w *worker) unite(n *node) *bitmap.Shard {
-	if n.bitmaps != nil {
-		for _, child := range n.children {
-			w.buildRollups(child)
-		}
-		return w.view.shard(n, false)
-	}
-	union := &w.unions[n.run.level]
-	union.Reset()
-	for _, child := range n.children {
-		union.Or(w.unite(child))
-	}
-	if n.builder != nil {
-		w.view.fail(n.builder.Put(w.view.number, union.Shard()))
-	}
-	return union.Shard()
 }
 
 // countGaps counts the gaps of every day from the job's first on. It looks up
 // where each of their users was last seen before, and then walks forward.
 func (w *worker) countGaps() {
 	first, days := w.job.first, w.job.days
-	active := &w.unions[0]
+	active := &w.active
 	active.Reset()
 	for _, d := range days[first:] {
 		w.view.fail(store.OrShards(active, w.view.number, d.bitmaps))
@@ -178,20 +146,4 @@ func (w *worker) flipped(d *node, joined bool) []uint32 {
 		}
 	}
 	return w.places
-}
-
-// patchRollup adds the users who joined a day of the run, and removes those who left their last one.
-func (w *worker) patchRollup(n *node, p *patch) {
-	appendOffsets := func(offsets []uint64, places []uint32) []uint64 {
-		for _, place := range places {
-			offsets = append(offsets, bitmap.Offset(w.view.number, place))
-		}
-		return offsets
-	}
-	for _, d := range w.job.days[n.from:n.to] {
-		if len(d.flips) > 0 {
-			p.joined = appendOffsets(p.joined, w.flipped(d, true))
-			p.left = appendOffsets(p.left, w.findLater(n.from, n.to, w.flipped(d, false), func(int, []uint32) {}))
-		}
-	}
 }

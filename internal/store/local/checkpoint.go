@@ -7,7 +7,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -137,16 +136,16 @@ func (c *checkpoint) writeBlobs(cache *blobCache) error {
 				delete(c.garbage, sl.blob.id)
 				continue
 			}
-			if encoded = sl.resident.AppendEncoded(encoded[:0]); len(encoded) <= maxInlineBytes {
+			if fitsInRecord(sl.resident) {
 				continue
 			}
-			packed, err := c.blobs.write(encoded, sl.resident.Count())
+			shard := sl.resident.Packed()
+			encoded = shard.AppendEncoded(encoded[:0])
+			packed, err := c.blobs.write(shard, encoded)
 			if err != nil {
 				return err
 			}
-			// What was just written is likely to be read, and is smaller and in scan order now.
-			shard, _ := bitmap.Decode(encoded)
-			cache.add(packed.blob, shard)
+			cache.add(packed.blob, shard) // What was just written is likely to be read.
 			k.shards = k.shards.thawed()
 			k.shards.put(k.cut.numbers[at], packed)
 		}

@@ -12,12 +12,14 @@ import (
 )
 
 const (
-	// maxInlineBytes is the largest encoded shard that stays in its key's record.
-	// It spares small keys a second read, and scattered ids a read for each few users.
-	maxInlineBytes = 256
+	// maxInlineUsers is the largest shard that stays in its key's record. It spares
+	// small keys a second read, and scattered ids a read for each few users.
+	maxInlineUsers = 127
 	// maxTableBytes bounds what Pebble rewrites when it drops one deleted blob.
 	maxTableBytes = 32 << 20
 )
+
+func fitsInRecord(shard *bitmap.Shard) bool { return shard.Count() <= maxInlineUsers }
 
 // runWriter writes the blobs of one run.
 type runWriter struct {
@@ -26,13 +28,12 @@ type runWriter struct {
 	out   sortedWriter
 }
 
-// write returns the slot of an encoded shard, which it makes a blob unless it is small.
-func (w *runWriter) write(encoded []byte, count int) (slot, error) {
-	if len(encoded) <= maxInlineBytes {
-		shard, err := bitmap.Decode(encoded)
-		return slot{resident: shard}, err
+// write returns the slot of a shard, which it makes a blob unless it is small.
+func (w *runWriter) write(shard *bitmap.Shard, encoded []byte) (slot, error) {
+	if fitsInRecord(shard) {
+		return slot{resident: shard.Packed()}, nil
 	}
-	b := &blob{id: blobID{w.run, w.count}, size: uint32(len(encoded)), count: uint32(count)}
+	b := &blob{id: blobID{w.run, w.count}, size: uint32(len(encoded)), count: uint32(shard.Count())}
 	w.count++
 	if w.out.set(b.id.key(), encoded); w.out.size > maxTableBytes {
 		return slot{blob: b}, w.flush()
@@ -101,7 +102,7 @@ func (b *builder) Put(number uint32, shard *bitmap.Shard) error {
 	defer st.mu.Unlock()
 	if st.err == nil {
 		var sl slot
-		sl, st.err = st.blobs.write(*encoded, shard.Count())
+		sl, st.err = st.blobs.write(shard, *encoded)
 		b.shards = append(b.shards, numberedSlot{number, sl})
 	}
 	return st.err

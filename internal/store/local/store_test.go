@@ -96,12 +96,12 @@ func TestOneOpenerAtATime(t *testing.T) {
 
 var bigKey = store.Database(0).Key("big")
 
-// writeBigKey stores about 2.5 MB, which goes to Pebble as a table.
+// writeBigKey stores more than a megabyte, which goes to Pebble as a table.
 func writeBigKey(t *testing.T, s *Store, r *rand.Rand) {
 	t.Helper()
-	offsets := make([]uint64, 1_500_000)
+	offsets := make([]uint64, 2_000_000)
 	for i := range offsets {
-		offsets[i] = r.Uint64N(20 << 20)
+		offsets[i] = r.Uint64N(30 << 20)
 	}
 	stage := s.NewStage()
 	defer stage.Close()
@@ -129,8 +129,8 @@ func TestMemoryAndDiskStayBounded(t *testing.T) {
 	if s.blobs.size+s.keys.cleanBytes+s.keys.dirtyBytes > memory/2 {
 		t.Errorf("holding %d bytes of blobs and %d of records", s.blobs.size, s.keys.cleanBytes+s.keys.dirtyBytes)
 	}
-	if tables := s.disk.db.Metrics().Total().TablesSize; tables > 3<<20 {
-		t.Errorf("one key of 2.5 MB takes %d bytes", tables)
+	if tables := s.disk.db.Metrics().Total().TablesSize; tables > 2<<20 {
+		t.Errorf("one key of 1.4 MB takes %d bytes", tables)
 	}
 	must(t, s.Close())
 }
