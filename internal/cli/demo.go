@@ -17,7 +17,7 @@ import (
 
 const (
 	// The defaults give first answers within about three seconds on two cores.
-	demoUsers, demoDays = 10_000_000, 365
+	demoUsers, demoDays = 5_000_000, 365
 	// With fewer users, a segment or an event could be empty and so not exist.
 	minDemoUsers, maxDemoUsers = 10_000, 1_000_000_000
 	maxDemoDays                = 3660

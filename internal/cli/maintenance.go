@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ The exit status is 0 only if there are none.`,
 				faults, err = db.Check(cmd.Context())
 				return err
 			})
+			for i, fault := range faults {
+				faults[i] = strings.ReplaceAll(fault, "\n", "; ")
+			}
 			if len(faults) > 0 {
 				found := fmt.Errorf("found %s in %s", english.Plural(len(faults), "fault", ""), a.dir)
 				return errors.Join(a.out.list("fault", listOf(faults)), found, err)

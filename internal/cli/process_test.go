@@ -95,3 +95,32 @@ func TestRemoveUnusedKeepsWhatAnotherProcessStored(t *testing.T) {
 		t.Errorf("got %q (%v, %s), want 1", count, err, stderr)
 	}
 }
+
+func TestCheckFailsOnDamage(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "data")
+	demo, _ := command(dir, "demo", "--users", "1000000", "--days", "30", "--data", dir)
+	must(t, demo.Run())
+	damageLargestFile(t, dir)
+	cmd, stderr := command(dir, "check")
+	faults, _ := cmd.Output()
+	if cmd.ProcessState.ExitCode() != exitFailure || !bytes.Contains(faults, []byte("damaged")) {
+		t.Errorf("got %v, faults %q and message %q", cmd.ProcessState, faults, stderr)
+	}
+}
+
+func damageLargestFile(t *testing.T, dir string) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.sst"))
+	must(t, err)
+	var largest string
+	var contents []byte
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		must(t, err)
+		if len(data) > len(contents) {
+			largest, contents = path, data
+		}
+	}
+	contents[len(contents)/2] ^= 0xff
+	must(t, os.WriteFile(largest, contents, 0o600))
+}
