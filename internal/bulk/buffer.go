@@ -83,7 +83,7 @@ func (b *Buffer) AddWords(t *Target, words []uint64) error {
 	}
 	out := b.stage.NewBuilder()
 	shards := slices.Collect(slices.Chunk(words, bitmap.ShardWords))
-	sorters := takeSorters(len(shards))
+	sorters := takeSorters(context.Background(), len(shards))
 	defer returnSorters(sorters)
 	err := parallel.For(context.Background(), len(sorters), len(shards), func(worker, number int) error {
 		shard := &sorters[worker].shard
@@ -108,7 +108,7 @@ func (b *Buffer) spill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sorters := takeSorters(len(b.filling))
+	sorters := takeSorters(ctx, len(b.filling))
 	defer returnSorters(sorters)
 	err = parallel.For(ctx, len(sorters), len(b.filling), func(worker, i int) error {
 		t := b.filling[i]

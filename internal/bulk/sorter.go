@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -18,8 +19,8 @@ type sorter struct {
 
 var sorterPool = sync.Pool{New: func() any { return new(sorter) }}
 
-func takeSorters(tasks int) []*sorter {
-	sorters := make([]*sorter, parallel.Workers(tasks))
+func takeSorters(ctx context.Context, tasks int) []*sorter {
+	sorters := make([]*sorter, parallel.Workers(ctx, tasks))
 	for i := range sorters {
 		sorters[i] = sorterPool.Get().(*sorter)
 	}

@@ -9,7 +9,13 @@ import (
 )
 
 // Workers returns how many goroutines are worth starting for that many tasks.
-func Workers(tasks int) int { return max(1, min(tasks, runtime.GOMAXPROCS(0))) }
+func Workers(ctx context.Context, tasks int) int {
+	cores := runtime.GOMAXPROCS(0)
+	if ctx.Value(backgroundKey{}) != nil {
+		cores /= 2
+	}
+	return max(1, min(tasks, cores))
+}
 
 // For calls do once for each task below tasks, and stops early at the first
 // error or when ctx ends. Calls with the same worker number never overlap, so
@@ -41,4 +47,13 @@ func For(ctx context.Context, workers, tasks int, do func(worker, task int) erro
 		return *err
 	}
 	return nil
+}
+
+type backgroundKey struct{}
+
+// Background marks work that nobody is waiting for. [Workers] leaves it half of
+// the cores: with all of them busy, every hand-off on the way to the disk or the
+// network would wait for the scheduler's next tick.
+func Background(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
 }

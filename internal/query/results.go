@@ -13,7 +13,7 @@ import (
 // EachShard passes every shard of the set to visit, from all cores at once.
 func (s *Set) EachShard(ctx context.Context, visit func(number uint32, shard *bitmap.Shard) error) error {
 	numbers := s.Shards()
-	workers := make([]*Evaluator, parallel.Workers(len(numbers)))
+	workers := make([]*Evaluator, parallel.Workers(ctx, len(numbers)))
 	for i := range workers {
 		workers[i] = NewEvaluator(ctx)
 		defer workers[i].Close()

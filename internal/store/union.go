@@ -72,7 +72,7 @@ func Grow(ctx context.Context, out Builder, base Bitmap, added []Bitmap) (Bitmap
 	for _, b := range added {
 		numbers = MergeShards(numbers, b.Shards())
 	}
-	unions := make([]bitmap.Accumulator, parallel.Workers(len(numbers)))
+	unions := make([]bitmap.Accumulator, parallel.Workers(ctx, len(numbers)))
 	err := parallel.For(ctx, len(unions), len(numbers), func(worker, i int) error {
 		old, err := base.Shard(numbers[i])
 		if err != nil {

@@ -13,7 +13,7 @@ const (
 	// recountPoll is how often an event that needs counting again is looked at.
 	recountPoll = 100 * time.Millisecond
 	// busyFlips in one poll is a rate that would outrun the queue again at once.
-	busyFlips = maxQueuedFlips / 8
+	busyFlips = maxQueuedFlips / 4
 	// maxRecountDelay is how long a busy event goes without its table.
 	maxRecountDelay = 30 * time.Second
 	// recountRest is how many times its own length the pause after a recount lasts.

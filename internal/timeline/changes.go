@@ -11,7 +11,7 @@ import (
 
 // maxQueuedFlips bounds the queue of all events together. Following this many
 // one by one takes about as long as counting a day of 100 million users again.
-const maxQueuedFlips = 512 << 10
+const maxQueuedFlips = 128 << 10
 
 // change says how a day differs from the indexes.
 type change struct {

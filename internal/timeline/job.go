@@ -134,10 +134,10 @@ func (j *job) compute(ctx context.Context) error {
 	}
 	// flipsPerWorker is about a hundred microseconds of work, which is worth waking a core for.
 	const flipsPerWorker = 128
-	workers := parallel.Workers(min(len(numbers), j.changes.flips()/flipsPerWorker))
+	workers := parallel.Workers(ctx, min(len(numbers), j.changes.flips()/flipsPerWorker))
 	var task *progress.Task
 	if j.recount || j.stage != nil {
-		workers, task = parallel.Workers(len(numbers)), progress.Start(ctx, "Indexing "+j.event.name, len(numbers))
+		workers, task = parallel.Workers(ctx, len(numbers)), progress.Start(ctx, "Indexing "+j.event.name, len(numbers))
 	}
 	for range workers {
 		j.workers = append(j.workers, newWorker(j))

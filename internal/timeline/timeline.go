@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/glob"
+	"github.com/rollcall/rollcall/internal/parallel"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -45,7 +46,7 @@ func New(s store.Store, memory int64, logger *slog.Logger) *Timeline {
 	s.Observe(t)
 	var ctx context.Context
 	ctx, t.stop = context.WithCancel(context.Background())
-	t.background.Go(func() { t.keepUp(ctx) })
+	t.background.Go(func() { t.keepUp(parallel.Background(ctx)) })
 	return t
 }
 
