@@ -1,0 +1,35 @@
+package script
+
+import (
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// A builder makes a string within the budget.
+type builder struct {
+	text   strings.Builder
+	budget *budget
+}
+
+func (f frame) builder() builder { return builder{budget: f.runner.budget} }
+
+func (b *builder) grow(n int) {
+	b.budget.step()
+	if b.text.Cap()-b.text.Len() < n {
+		b.budget.reserve(2*b.text.Cap() + n) // What Grow allocates.
+		b.text.Grow(n)
+	}
+}
+
+func (b *builder) add(s string) {
+	b.grow(len(s))
+	b.text.WriteString(s)
+}
+
+func (b *builder) addBytes(data ...byte) {
+	b.grow(len(data))
+	b.text.Write(data)
+}
+
+func (b *builder) value() lua.LValue { return lua.LString(b.text.String()) }
