@@ -99,7 +99,7 @@ func Open(dir string, opts Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &directory{store: s, timeline: timeline.New(s, opts.Memory/32, logger), memory: opts.Memory, clock: opts.clock}
+	d := &directory{store: s, timeline: timeline.New(s, opts.Memory/16, logger), memory: opts.Memory, clock: opts.clock}
 	db := &DB{directory: d}
 	if err := d.loadConfig(); err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/store"
@@ -210,5 +211,38 @@ func TestCancelledQueryStops(t *testing.T) {
 	}
 	if _, err := f.db.Count(ctx, "atleast(2, login[..])"); !errors.Is(err, context.Canceled) || !errors.Is(last, context.Canceled) {
 		t.Fatalf("counting gave %v and listing %v", err, last)
+	}
+}
+
+// A long stream of writes to the newest day starts a cache of when users were
+// last seen, which late writes, new days and dropped days must keep true.
+func TestSteadyWrites(t *testing.T) {
+	f := newFixture(t, 1<<30)
+	f.fillDays(20)
+	r, today := rand.New(rand.NewPCG(2, 2)), newYear+20
+	for step := range 900 {
+		f.now.Add(int64(time.Second))
+		day, ids := today, make([]uint64, 600)
+		for i := range ids {
+			ids[i] = r.Uint64N(3000) << 10
+		}
+		var err error
+		switch r.IntN(100) {
+		case 0:
+			today++
+		case 1:
+			if step > 600 {
+				_, err = f.db.DropDay(t.Context(), "login", today-Day(r.IntN(4)))
+			}
+		case 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12:
+			day -= Day(r.IntN(20))
+		}
+		_, changeErr := f.db.change(t.Context(), EventDay("login", day), numberedUsers(ids), r.IntN(2) == 0)
+		if must(t, errors.Join(err, changeErr)); r.IntN(2) == 0 {
+			must(t, f.db.UpdateIndexes(t.Context(), "login"))
+		}
+		if step%100 == 0 {
+			f.requireSound()
+		}
 	}
 }

@@ -63,14 +63,24 @@ func (b *block) has(v uint16) bool {
 	return found
 }
 
-// searchArray is a binary search without branches on the data, which no
+// likelyIndex is where v would be in an array whose values are spread evenly.
+func likelyIndex(array []uint16, v uint16) int { return int(v) * len(array) >> blockBits }
+
+// searchArray returns where v is or belongs. It tries the cache lines around the
+// likely place first, and then halves without branching on the data, which no
 // processor can predict.
 func searchArray(array []uint16, v uint16) (int, bool) {
 	if len(array) == 0 {
 		return 0, false
 	}
-	at := 0
-	for n := len(array); n > 1; {
+	at, n := 0, len(array)
+	if reach := 16 + n>>6; n > 2*reach {
+		from := min(max(likelyIndex(array, v)-reach, 0), n-2*reach)
+		if (from == 0 || array[from] <= v) && (from == n-2*reach || v <= array[from+2*reach-1]) {
+			at, n = from, 2*reach
+		}
+	}
+	for n > 1 {
 		half := n / 2
 		at += half & ((int(array[at+half-1]) - int(v)) >> 63)
 		n -= half

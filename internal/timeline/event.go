@@ -37,6 +37,7 @@ type Event struct {
 	applying changes // taken by the running upkeep
 	upkeep   chan struct{}
 	pace     pace
+	lastSeen *lastSeen
 }
 
 // day is usually one key, but each spelling of its date adds another.

@@ -32,6 +32,11 @@ type job struct {
 	patching []*node
 	release  func()
 
+	lastSeen        *lastSeen // nil in a recount
+	mayRemember     bool
+	remembered      *columns // to be added to it
+	rememberedShard uint32
+
 	workers []*worker
 }
 
@@ -42,6 +47,9 @@ func (e *Event) plan(tx store.Reader, scope scope) *job {
 	e.applying, e.pending = e.pending, nil
 	if e.worthIndexing() {
 		j.snapshot(tx, scope)
+		j.planLastSeen(tx.Now(), scope)
+	} else {
+		e.timeline.forgetLastSeen(e)
 	}
 	return j
 }
@@ -126,6 +134,7 @@ func (j *job) compute(ctx context.Context) error {
 		return nil
 	}
 	numbers := j.sortFlips()
+	j.chooseShardToRemember(numbers)
 	if j.recount {
 		numbers = store.MergeShards(numbers, j.root.shards(j.first))
 	}
@@ -206,6 +215,7 @@ func (j *job) commit(tx store.Writer) error {
 	if err := tx.Err(); err != nil {
 		return err
 	}
+	j.commitLastSeen()
 	if e.index, e.applying = j.next, nil; !e.index.exists() {
 		for _, d := range e.days {
 			e.markReplaced(d.Day)
@@ -239,6 +249,7 @@ func (j *job) giveUp() {
 		j.event.markReplaced(c.day)
 	}
 	j.event.applying = nil
+	j.event.timeline.forgetLastSeen(j.event)
 }
 
 func (j *job) close() {

@@ -25,6 +25,9 @@ type Timeline struct {
 	queuedFlips               int
 	behind                    map[*Event]struct{} // waiting for upkeep
 
+	remembering                     map[*Event]struct{} // those whose lastSeen holds a shard
+	lastSeenBytes, maxLastSeenBytes int64
+
 	wake       chan struct{}
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -37,7 +40,8 @@ const bytesPerLoadedDay = 256
 // must be called before the store is shared.
 func New(s store.Store, memory int64, logger *slog.Logger) *Timeline {
 	t := &Timeline{
-		store: s, logger: logger, maxLoadedDays: int(memory / bytesPerLoadedDay),
+		store: s, logger: logger, maxLoadedDays: int(memory / 2 / bytesPerLoadedDay),
+		remembering: make(map[*Event]struct{}), maxLastSeenBytes: memory / 2,
 		behind: make(map[*Event]struct{}), wake: make(chan struct{}, 1),
 	}
 	for db := range t.events {
@@ -128,6 +132,7 @@ func (t *Timeline) unload(e *Event) {
 	delete(t.behind, e)
 	t.loadedDays -= len(e.days) + 1
 	t.queuedFlips -= e.pending.flips()
+	t.forgetLastSeen(e)
 	e.unloaded = true
 }
 

@@ -23,7 +23,7 @@ type scratch struct {
 	rollups         [levels + 1][rollupKinds]bitmap.Accumulator
 	active          bitmap.Accumulator
 	places          []uint32
-	previousByPlace *[bitmap.ShardSize]uint16 // as a column of gaps
+	previousByPlace *columns
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -68,16 +68,11 @@ func (w *worker) countGaps() {
 		w.view.fail(store.OrShards(active, w.view.number, d.bitmaps))
 	}
 	if w.previousByPlace == nil {
-		w.previousByPlace = new([bitmap.ShardSize]uint16)
+		w.previousByPlace = new(columns)
 	}
 	previous := w.previousByPlace
-	remember := func(position int, places []uint32) {
-		for _, place := range places {
-			previous[place%bitmap.ShardSize] = uint16(position + 1)
-		}
-	}
 	w.places = active.Shard().AppendPlaces(w.places[:0])
-	remember(-1, w.findEarlier(first, false, w.places, remember))
+	previous.set(none, w.findEarlier(0, first, false, w.places, previous.set))
 
 	for position := first; position < len(days); position++ {
 		w.places = w.view.shard(days[position], false).AppendPlaces(w.places[:0])
@@ -90,9 +85,12 @@ func (w *worker) countGaps() {
 	}
 }
 
-// findEarlier reports the last day before a position on which each user was active, and returns those with none.
-func (w *worker) findEarlier(position int, beforeFlips bool, places []uint32, found func(int, []uint32)) []uint32 {
-	w.earlier.to, w.earlier.beforeFlips, w.earlier.found = position, beforeFlips, found
+// none is the position of no day.
+const none = -1
+
+// findEarlier reports the last of a range of days on which each user was active, and returns those with none.
+func (w *worker) findEarlier(from, to int, beforeFlips bool, places []uint32, found func(int, []uint32)) []uint32 {
+	w.earlier.from, w.earlier.to, w.earlier.beforeFlips, w.earlier.found = from, to, beforeFlips, found
 	return w.earlier.among(w.job.root.children, places, 0)
 }
 
@@ -111,26 +109,45 @@ func (w *worker) followFlips() {
 			w.moveGaps(d, false)
 		}
 	}
+	if j := w.job; j.remembered != nil && j.rememberedShard == w.view.number {
+		w.remember(j.remembered, j.lastSeen.before)
+	}
 }
 
 // moveGaps follows the users who joined or left a day. A user who joins splits
 // the gap from their previous day to their next one in two.
 func (w *worker) moveGaps(d *node, joined bool) {
-	const none = -1
 	sign := int64(-1)
 	if joined {
 		sign = 1
 	}
+	seen, seenBefore := w.job.lastSeen.shards[w.view.number], w.job.lastSeen.before
 	withNext := func(next int, places []uint32) {
-		withPrevious := func(previous int, places []uint32) {
-			users := sign * int64(len(places))
+		move := func(previous int, users int64) {
 			w.gaps.row(d.from)[previous+1] += users
 			if next != none {
 				w.gaps.row(next)[previous+1] -= users
 				w.gaps.row(next)[d.from+1] += users
 			}
 		}
-		withPrevious(none, w.findEarlier(d.from, true, places, withPrevious))
+		withPrevious := func(previous int, places []uint32) {
+			move(previous, sign*int64(len(places)))
+			if seen == nil || d.from >= seenBefore || (next != none && next < seenBefore) {
+				return
+			}
+			// The day is, or was, the last that the cache covers for these users.
+			if joined {
+				previous = d.from
+			}
+			seen.set(previous, places)
+		}
+		if seen == nil || d.from < seenBefore {
+			withPrevious(none, w.findEarlier(0, d.from, true, places, withPrevious))
+			return
+		}
+		for _, place := range w.findEarlier(seenBefore, d.from, true, places, withPrevious) {
+			move(int(seen[place])-1, sign)
+		}
 	}
 	if places := w.flipped(d, joined); len(places) > 0 {
 		withNext(none, w.findLater(d.to, len(w.job.days), places, withNext))

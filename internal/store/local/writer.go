@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -74,7 +75,10 @@ func (t *tx) SetBits(key store.Key, offsets []uint64, on bool) int {
 	}
 	before, first := e.record, len(t.flipped)
 	t.thawBits(e)
-	for _, offset := range offsets {
+	for i, offset := range offsets {
+		if i%bitmap.PrefetchGroup == 0 && len(offsets) > 1 {
+			e.shards.prefetch(offsets[i:min(i+bitmap.PrefetchGroup, len(offsets))])
+		}
 		changed, err := e.shards.setBit(offset, on)
 		if err != nil {
 			t.fail(err)
