@@ -13,9 +13,11 @@ type kernelSet struct {
 	or, and, xor fold
 	// notAnd takes two sources, and keeps what the second has and the first lacks.
 	notAnd fold
+	// meet counts the bits that two blocks share, and marks the words that hold them.
+	meet func(a, b *words, marked *wordMask) int32
 }
 
-var plainKernels = kernelSet{name: "go", or: orPlain, and: andPlain, xor: xorPlain, notAnd: notAndPlain}
+var plainKernels = kernelSet{name: "go", or: orPlain, and: andPlain, xor: xorPlain, notAnd: notAndPlain, meet: meetPlain}
 
 // kernels is the fastest set that this processor runs.
 var kernels = supportedKernels()[0]
@@ -82,4 +84,21 @@ func notAndPlain(dst *words, sources []*words) int32 {
 		dst[i] = from[i] &^ without[i]
 	}
 	return countWords(dst)
+}
+
+// wordMask has one bit for each word of a block.
+type wordMask [blockWords / 64]uint64
+
+func meetPlain(a, b *words, marked *wordMask) int32 {
+	count := 0
+	for i := range marked {
+		var marks uint64
+		for k := range 64 {
+			shared := a[i*64+k] & b[i*64+k]
+			count += bits.OnesCount64(shared)
+			marks = marks>>1 | (shared|-shared)&(1<<63)
+		}
+		marked[i] = marks
+	}
+	return int32(count)
 }

@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// Every kernel is the same loop around a different instruction. For each
+// Every fold is the same loop around a different instruction. For each
 // stride of the block: load the first source into four registers, fold in each
 // other source, store to dst, and add the registers' set bits to a running sum.
 //
@@ -167,4 +167,79 @@ TEXT ·notAndAVX2(SB), NOSPLIT, $0-36
 	MOVQ sources_len+16(FP), CX
 	KERNEL_AVX2(VPANDN)
 	MOVL AX, ret+32(FP)
+	RET
+
+// The meet kernels store no block, only a bit for each word of the intersection.
+//
+//	SI  a        DI  the next marks
+//	DX  b        AX  byte offset of the stride
+
+// MEET_AVX512 counts and marks the N-th eight words of a stride.
+#define MEET_AVX512(N) \
+	VMOVDQU64 (N*64)(SI)(AX*1), Z0     \
+	VPANDQ    (N*64)(DX)(AX*1), Z0, Z0 \
+	VPTESTMQ  Z0, Z0, K1               \
+	KMOVB     K1, N(DI)                \
+	VPOPCNTQ  Z0, Z0                   \
+	VPADDQ    Z0, Z15, Z15
+
+TEXT ·meetAVX512(SB), NOSPLIT, $0-28
+	MOVQ   a+0(FP), SI
+	MOVQ   b+8(FP), DX
+	MOVQ   marked+16(FP), DI
+	XORQ   AX, AX
+	VPXORQ Z15, Z15, Z15
+
+stride:
+	MEET_AVX512(0)
+	MEET_AVX512(1)
+	MEET_AVX512(2)
+	MEET_AVX512(3)
+	ADDQ $4, DI
+	ADDQ $256, AX
+	CMPQ AX, $BLOCK_BYTES
+	JLT  stride
+
+	VEXTRACTI64X4 $1, Z15, Y0
+	VPADDQ        Y0, Y15, Y15
+	SUM_LANES
+	MOVL          AX, ret+24(FP)
+	RET
+
+// MEET_AVX2 counts the N-th four words of a stride into the bytes of R, and
+// marks in EMPTY those that are zero.
+#define MEET_AVX2(N, R, EMPTY) \
+	VMOVDQU   (N*32)(SI)(AX*1), R    \
+	VPAND     (N*32)(DX)(AX*1), R, R \
+	VPCMPEQQ  Y12, R, Y4             \
+	VMOVMSKPD Y4, EMPTY              \
+	COUNT_BYTES(R)
+
+TEXT ·meetAVX2(SB), NOSPLIT, $0-28
+	MOVQ           a+0(FP), SI
+	MOVQ           b+8(FP), DX
+	MOVQ           marked+16(FP), DI
+	XORQ           AX, AX
+	VPXOR          Y15, Y15, Y15
+	VBROADCASTI128 nibbleCounts<>(SB), Y14
+	VPBROADCASTB   lowNibble<>(SB), Y13
+	VPXOR          Y12, Y12, Y12
+
+stride:
+	MEET_AVX2(0, Y0, BX)
+	MEET_AVX2(1, Y1, CX)
+	SHLL    $4, CX
+	ORL     CX, BX
+	NOTL    BX
+	MOVB    BX, (DI)
+	VPADDB  Y0, Y1, Y0
+	VPSADBW Y12, Y0, Y0
+	VPADDQ  Y0, Y15, Y15
+	INCQ    DI
+	ADDQ    $64, AX
+	CMPQ    AX, $BLOCK_BYTES
+	JLT     stride
+
+	SUM_LANES
+	MOVL AX, ret+24(FP)
 	RET

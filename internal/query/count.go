@@ -9,12 +9,12 @@ import (
 	"github.com/rollcall/rollcall/internal/timeline"
 )
 
-// Read plans the query, and passes its set to read outside the transaction.
-func (sc Scope) Read(ctx context.Context, q Query, read func(*Set) error) error {
-	var set *Set
+// Snapshot calls plan inside a transaction, and then read outside it, while
+// the bitmaps that plan took can still be read.
+func (sc Scope) Snapshot(ctx context.Context, plan func(store.Reader) error, read func() error) error {
 	release := func() {}
 	err := sc.Store.View(func(tx store.Reader) (err error) {
-		if set, err = sc.Plan(tx, q); err == nil {
+		if err = plan(tx); err == nil {
 			release = tx.Hold()
 		}
 		return err
@@ -23,7 +23,17 @@ func (sc Scope) Read(ctx context.Context, q Query, read func(*Set) error) error 
 	if err != nil {
 		return sc.suggestName(ctx, err)
 	}
-	return read(set)
+	return read()
+}
+
+// Read plans the query, and passes its set to read outside the transaction.
+func (sc Scope) Read(ctx context.Context, q Query, read func(*Set) error) error {
+	var set *Set
+	plan := func(tx store.Reader) (err error) {
+		set, err = sc.Plan(tx, q)
+		return err
+	}
+	return sc.Snapshot(ctx, plan, func() error { return read(set) })
 }
 
 // Count returns the number of users that the query describes.
@@ -66,7 +76,7 @@ func (sc Scope) countFromTable(ctx context.Context, q Query) (count uint64, ok b
 		if table, current := event.Table(tx, depends); current {
 			read(table)
 			ok = true
-		} else if event.NearlyCurrent() {
+		} else if sc.mayCatchUp(event) {
 			behind = event
 		}
 		return nil
@@ -79,3 +89,23 @@ func (sc Scope) countFromTable(ctx context.Context, q Query) (count uint64, ok b
 	}
 	return count, ok, err
 }
+
+// CatchUp brings the subject's gap table up to date, if that is quick. Later
+// writes may leave it behind again.
+func (sc Scope) CatchUp(ctx context.Context, s Subject) error {
+	var behind *timeline.Event
+	err := sc.Store.View(func(tx store.Reader) error {
+		event := sc.Timeline.Event(tx, sc.Database, s.Name())
+		if _, current := event.Table(tx, timeline.Through(calendar.MaxDay)); !current && sc.mayCatchUp(event) {
+			behind = event
+		}
+		return nil
+	})
+	if err == nil && behind != nil {
+		_, err = behind.ReadCaughtUp(ctx, func(timeline.Table) {})
+	}
+	return err
+}
+
+// mayCatchUp decides every call of [timeline.Event.ReadCaughtUp].
+func (Scope) mayCatchUp(event *timeline.Event) bool { return event.NearlyCurrent() }

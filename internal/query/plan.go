@@ -37,6 +37,9 @@ type Scope struct {
 	Zone     *time.Location
 }
 
+// Today returns the day of a transaction.
+func (sc Scope) Today(tx store.Reader) calendar.Day { return calendar.DayOf(tx.Now().In(sc.Zone)) }
+
 // planner turns one query into a set.
 type planner struct {
 	Scope
@@ -114,22 +117,33 @@ func (p *planner) notUsers(expr *syntax.Expr, key store.Key) error {
 
 func isHyperLogLog(value []byte) bool { return len(value) >= 4 && string(value[:4]) == "HYLL" }
 
-var allDays = calendar.Window{First: calendar.MinDay, Last: calendar.MaxDay}
+func (p *planner) event(expr *syntax.Expr) (*timeline.Event, error) {
+	if event := p.Timeline.Event(p.tx, p.Database, expr.Name); event.Exists() {
+		return event, nil
+	}
+	if p.tx.Info(p.Database.Key(expr.Name)).Kind == store.Bits {
+		return nil, p.errorAt(expr, nil, "%s is a segment, which has no days: leave out the window", syntax.Quote(expr.Name))
+	}
+	return nil, p.errorAt(expr, &unknownNameError{expr.Name}, "there is no event named %q", expr.Name)
+}
+
+func (p *planner) requireUsers(expr *syntax.Expr, event *timeline.Event, w calendar.Window) error {
+	if key, found := event.OtherKey(w); found {
+		return p.notUsers(expr, key)
+	}
+	return nil
+}
 
 // resolve finds an expression's event and window, and the days that its answer depends on.
 func (p *planner) resolve(expr *syntax.Expr) (event *timeline.Event, w, depends calendar.Window, err error) {
-	event = p.Timeline.Event(p.tx, p.Database, expr.Name)
-	if !event.Exists() {
-		if p.tx.Info(p.Database.Key(expr.Name)).Kind == store.Bits {
-			return nil, w, w, p.errorAt(expr, nil, "%s is a segment, which has no days: leave out the window", syntax.Quote(expr.Name))
-		}
-		return nil, w, w, p.errorAt(expr, &unknownNameError{expr.Name}, "there is no event named %q", expr.Name)
+	if event, err = p.event(expr); err != nil {
+		return nil, w, w, err
 	}
 	var today calendar.Day
 	if expr.Window.NeedsToday() {
-		today = calendar.DayOf(p.tx.Now().In(p.Zone))
+		today = p.Today(p.tx)
 	}
-	history := allDays // Only every(…) is changed by days without users.
+	history := calendar.AllDays // Only every(…) is changed by days without users.
 	if expr.Op == syntax.Every {
 		history = event.History()
 	}
@@ -141,12 +155,9 @@ func (p *planner) resolve(expr *syntax.Expr) (event *timeline.Event, w, depends 
 	}
 	checked := depends
 	if expr.Op == syntax.Every { // Its open ends skip keys without users, and those may be anything.
-		checked, _ = expr.Window.Resolve(today, allDays)
+		checked, _ = expr.Window.Resolve(today, calendar.AllDays)
 	}
-	if key, found := event.OtherKey(checked); found {
-		err = p.notUsers(expr, key)
-	}
-	return event, w, depends, err
+	return event, w, depends, p.requireUsers(expr, event, checked)
 }
 
 func (p *planner) activity(expr *syntax.Expr) (*Set, error) {

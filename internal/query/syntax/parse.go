@@ -12,20 +12,21 @@ const (
 // Parse returns the tree of a query, or an *Error.
 func Parse(query string) (*Expr, error) {
 	var p parser
-	if err := p.begin(query); err != nil {
-		return nil, err
-	}
-	expr, err := p.union()
+	expr, err := p.whole(query)
 	if err != nil {
 		return nil, err
-	}
-	if p.token.kind != tokenEnd {
-		return nil, p.missingOperator()
 	}
 	if err := p.checkStandsAlone(expr); err != nil {
 		return nil, err
 	}
 	return expr, nil
+}
+
+// ParseFilter is [Parse] for a query that narrows another, and so may only
+// subtract, as "not vip" does. That gives an And without Args.
+func ParseFilter(query string) (*Expr, error) {
+	var p parser
+	return p.whole(query)
 }
 
 // ParseEventWindow reads the subject of a report: an event with a window, as in
@@ -60,6 +61,17 @@ func (p *parser) begin(query string) error {
 		return p.errorAt(MaxQueryLength, fmt.Sprintf("the query is longer than %d bytes", MaxQueryLength))
 	}
 	return p.advance()
+}
+
+func (p *parser) whole(query string) (*Expr, error) {
+	if err := p.begin(query); err != nil {
+		return nil, err
+	}
+	expr, err := p.union()
+	if err == nil && p.token.kind != tokenEnd {
+		return nil, p.missingOperator()
+	}
+	return expr, err
 }
 
 // union reads intersections joined by "or" and "xor", which associate to the left.
