@@ -32,4 +32,19 @@ func (b *builder) addBytes(data ...byte) {
 	b.text.Write(data)
 }
 
+// addQuoted adds s in double quotes, replacing each byte that has an escape.
+func (b *builder) addQuoted(s string, escapes *[256]string) {
+	b.add(`"`)
+	copied := 0
+	for i := range len(s) {
+		if escape := escapes[s[i]]; escape != "" {
+			b.add(s[copied:i])
+			b.add(escape)
+			copied = i + 1
+		}
+	}
+	b.add(s[copied:])
+	b.add(`"`)
+}
+
 func (b *builder) value() lua.LValue { return lua.LString(b.text.String()) }

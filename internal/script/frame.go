@@ -74,7 +74,7 @@ func (f frame) number(i int) float64 {
 // integer clamps its argument, so that sums of a few cannot overflow.
 func (f frame) integer(i int) int {
 	const bound = 1 << 53
-	return int(truncate(min(max(f.number(i), -bound), bound)) % (2 * bound))
+	return int(min(max(truncate(f.number(i)), -bound), bound))
 }
 
 func (f frame) integerOr(i, absent int) int {
@@ -103,10 +103,10 @@ func (f frame) table(i int) *lua.LTable {
 // readable returns a table argument for raw reading. It must not reach the script.
 func (f frame) readable(i int) *lua.LTable { return f.runner.sandbox.contents(f.table(i)) }
 
-// writable returns a table argument that is not read-only.
-func (f frame) writable(i int) *lua.LTable {
-	t := f.table(i)
-	if f.readable(i) != t {
+// target returns the first argument, a table that the built-in may change.
+func (f frame) target() *lua.LTable {
+	t := f.table(1)
+	if f.readable(1) != t {
 		raise(f.LState, lua.LString(readOnlyMessage))
 	}
 	return t

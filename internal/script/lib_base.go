@@ -71,7 +71,7 @@ func xpcall(f frame) int {
 }
 
 func setMetatable(f frame) int {
-	t, metatable := f.writable(1), f.Get(2)
+	t, metatable := f.target(), f.Get(2)
 	if f.GetTop() < 2 || metatable != lua.LNil && metatable.Type() != lua.LTTable {
 		f.badArgument(2, "nil or table expected")
 	}
@@ -83,7 +83,7 @@ func setMetatable(f frame) int {
 }
 
 func rawSet(f frame) int {
-	t := f.writable(1)
+	t := f.target()
 	f.RawSet(t, f.value(2), f.value(3))
 	return f.returns(t)
 }

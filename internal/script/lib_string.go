@@ -17,6 +17,11 @@ var stringLibrary = library{
 	"reverse": transform(slices.Reverse[[]byte]),
 	"lower":   transform(swapCase('A', 'Z')),
 	"upper":   transform(swapCase('a', 'z')),
+	"format":  formatString,
+	"find":    findPattern,
+	"match":   matchPattern,
+	"gmatch":  matchEach,
+	"gsub":    substitute,
 }
 
 // absolute resolves a position that may count back from the end.

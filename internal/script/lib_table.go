@@ -31,7 +31,7 @@ func joinItems(f frame) int {
 }
 
 func insertItem(f frame) int {
-	t := f.writable(1)
+	t := f.target()
 	end := length(t) + 1
 	position := end
 	if f.GetTop() == 3 {
@@ -48,7 +48,7 @@ func insertItem(f frame) int {
 }
 
 func removeItem(f frame) int {
-	t := f.writable(1)
+	t := f.target()
 	last := length(t)
 	position := f.integerOr(2, last)
 	if position < 1 || position > last {
@@ -78,7 +78,7 @@ func highestIndex(f frame) int {
 }
 
 func sortItems(f frame) int {
-	s := sorter{frame: f, items: f.writable(1)}
+	s := sorter{frame: f, items: f.target()}
 	if f.given(2) {
 		s.before = f.function(2)
 	}

@@ -119,7 +119,7 @@ func loopBound(f frame) int {
 
 // extend stores its arguments after the second in a table, from the index given.
 func extend(f frame) int {
-	t, first := f.writable(1), f.integer(2)
+	t, first := f.target(), f.integer(2)
 	for i := 3; i <= f.GetTop(); i++ {
 		t.RawSetInt(first+i-3, f.Get(i))
 	}

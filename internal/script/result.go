@@ -28,9 +28,12 @@ func (e encoder) write(value lua.LValue, depth int) {
 	case lua.LNumber:
 		e.out.Int(truncate(float64(v)))
 	case lua.LBool:
-		if bool(v) || e.scriptProtocol == 3 {
+		switch {
+		case e.scriptProtocol == 3:
 			e.out.Bool(bool(v))
-		} else {
+		case bool(v):
+			e.out.Int(1)
+		default:
 			e.out.Null()
 		}
 	case *lua.LTable:
@@ -83,7 +86,8 @@ func (e encoder) writeScalar(t *lua.LTable) bool {
 
 func (e encoder) writeCollection(t *lua.LTable, depth int) {
 	if fields, ok := t.RawGetString("map").(*lua.LTable); ok {
-		e.out.Map(countEntries(fields))
+		count, _ := e.budget.shape(fields)
+		e.out.Map(count)
 		for key, value := range entries(fields) {
 			e.write(key, depth)
 			e.write(value, depth)
@@ -91,7 +95,8 @@ func (e encoder) writeCollection(t *lua.LTable, depth int) {
 		return
 	}
 	if members, ok := t.RawGetString("set").(*lua.LTable); ok {
-		e.out.Set(countEntries(members))
+		count, _ := e.budget.shape(members)
+		e.out.Set(count)
 		for member := range entries(members) {
 			e.write(member, depth)
 		}

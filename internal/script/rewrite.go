@@ -59,34 +59,31 @@ func (w *rewriter) statement(statement ast.Stmt) {
 	defer w.leave()
 	switch s := statement.(type) {
 	case *ast.AssignStmt:
-		w.list(s.Lhs)
-		w.list(s.Rhs)
-		if len(s.Rhs) > 1 {
-			// gopher-lua assigns to each local before it reads the next value, which breaks a, b = b, a.
-			s.Rhs = []ast.Expr{operatorCall(s, valuesOperator, s.Rhs...)}
-		}
+		w.assignment(s)
 	case *ast.LocalAssignStmt:
-		w.list(s.Exprs)
+		w.declaration(s)
 	case *ast.FuncCallStmt:
 		w.expression(s.Expr)
 	case *ast.DoBlockStmt:
 		w.block(s.Stmts)
 	case *ast.WhileStmt:
 		s.Condition = w.expression(s.Condition)
-		w.block(s.Stmts)
+		s.Stmts = w.loopBody(s.Stmts)
 	case *ast.RepeatStmt:
 		s.Condition = w.expression(s.Condition)
-		w.block(s.Stmts)
+		s.Stmts = w.loopBody(s.Stmts)
 	case *ast.IfStmt:
 		s.Condition = w.expression(s.Condition)
 		w.block(s.Then)
 		w.block(s.Else)
 	case *ast.NumberForStmt:
 		s.Init, s.Limit, s.Step = w.loopBound(s.Init), w.loopBound(s.Limit), w.loopBound(s.Step)
-		w.block(s.Stmts)
+		s.Stmts = w.loopBody(s.Stmts)
 	case *ast.GenericForStmt:
 		w.list(s.Exprs)
-		w.block(s.Stmts)
+		// gopher-lua only fills in all three of a loop's hidden variables from a call.
+		s.Exprs = []ast.Expr{operatorCall(s, valuesOperator, s.Exprs...)}
+		s.Stmts = w.loopBody(s.Stmts)
 	case *ast.FuncDefStmt:
 		w.expression(s.Name.Func)
 		w.expression(s.Name.Receiver)
@@ -96,6 +93,49 @@ func (w *rewriter) statement(statement ast.Stmt) {
 	case *ast.LabelStmt, *ast.GotoStmt:
 		panic(syntaxError{s.Line(), "Lua 5.1 has no goto"})
 	}
+}
+
+// assignment has values computed in fresh registers. Computing them straight into
+// a local, gopher-lua gets "a, b = b, a", "a = t.x and b" and "a = (f(a))" wrong.
+func (w *rewriter) assignment(s *ast.AssignStmt) {
+	w.list(s.Lhs)
+	w.list(s.Rhs)
+	if _, logical := s.Rhs[0].(*ast.LogicalOpExpr); logical || len(s.Lhs) > 1 || len(s.Rhs) > 1 {
+		s.Rhs = []ast.Expr{operatorCall(s, valuesOperator, s.Rhs...)}
+	} else if call, ok := s.Rhs[0].(*ast.FuncCallExpr); ok {
+		call.AdjustRet = false
+	}
+}
+
+// declaration keeps "local f = function" from being taken for "local function f",
+// whose body sees f. The parser gives a last line only to the second.
+func (w *rewriter) declaration(s *ast.LocalAssignStmt) {
+	w.list(s.Exprs)
+	if len(s.Exprs) == 1 && s.LastLine() == 0 {
+		if _, ok := s.Exprs[0].(*ast.FunctionExpr); ok {
+			s.Exprs = append(s.Exprs, placed(s, &ast.NilExpr{}))
+		}
+	}
+}
+
+// loopBody makes break close the locals that closures have captured. gopher-lua
+// does so only once it has seen one of the body's outermost locals captured,
+// so a body with closures is made to start with a capture that never runs.
+func (w *rewriter) loopBody(body []ast.Stmt) []ast.Stmt {
+	before := w.functions
+	if w.block(body); w.functions == before {
+		return body
+	}
+	w.functions++
+	const name = "(captured)"
+	closure := &ast.FunctionExpr{
+		ParList: &ast.ParList{},
+		Stmts:   []ast.Stmt{&ast.ReturnStmt{Exprs: []ast.Expr{&ast.IdentExpr{Value: name}}}},
+	}
+	return append([]ast.Stmt{
+		&ast.LocalAssignStmt{Names: []string{name}},
+		&ast.IfStmt{Condition: &ast.FalseExpr{}, Then: []ast.Stmt{&ast.ReturnStmt{Exprs: []ast.Expr{closure}}}},
+	}, body...)
 }
 
 // loopBound lets a numeric loop take strings, as in "for i = 1, ARGV[1]".

@@ -39,6 +39,10 @@ func newSandbox(r *Runner) *sandbox {
 		"table":     s.view(s.table(tableLibrary, nil)),
 		"coroutine": s.view(s.table(coroutineLibrary, nil)),
 		"math":      s.view(s.table(mathLibrary, constants{"pi": lua.LNumber(math.Pi), "huge": lua.LNumber(math.Inf(1))})),
+		"bit":       s.view(s.table(bitLibrary, nil)),
+		"cjson":     s.view(s.table(jsonLibrary, constants{"null": s.null})),
+		"cmsgpack":  s.view(s.table(msgpackLibrary, nil)),
+		"struct":    s.view(s.table(structLibrary, nil)),
 	})
 	for name, operator := range entries(s.table(operators, nil)) {
 		s.globals.RawSet(name, operator)

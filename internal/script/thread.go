@@ -102,6 +102,7 @@ func (r *Runner) protect(thread *lua.LState) (failed *failure) {
 		switch cause := recover().(type) {
 		case nil:
 		case *failure:
+			r.budget.poll() // Its message may be a copy of a huge string.
 			failed = cause
 		case abort:
 			panic(cause)

@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -129,7 +130,7 @@ func length(t *lua.LTable) int {
 }
 
 // entries yields a table's keys and values in the order of next.
-func entries(t *lua.LTable) func(yield func(key, value lua.LValue) bool) {
+func entries(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 	return func(yield func(key, value lua.LValue) bool) {
 		for key, value := t.Next(lua.LNil); key != lua.LNil && yield(key, value); {
 			key, value = t.Next(key)
@@ -137,9 +138,17 @@ func entries(t *lua.LTable) func(yield func(key, value lua.LValue) bool) {
 	}
 }
 
-func countEntries(t *lua.LTable) (n int) {
-	for range entries(t) {
-		n++
+// shape returns how many entries a table has. If every key is a positive
+// integer it also returns the highest, and otherwise -1.
+func (b *budget) shape(t *lua.LTable) (count, highest int) {
+	for key := range entries(t) {
+		b.step()
+		count++
+		if n, _ := key.(lua.LNumber); n < 1 || n > math.MaxInt32 || n != lua.LNumber(int(n)) {
+			highest = -1
+		} else if highest >= 0 {
+			highest = max(highest, int(n))
+		}
 	}
-	return n
+	return count, highest
 }
