@@ -185,6 +185,15 @@ func (a *Accumulator) And(shards ...*Shard) {
 	}
 }
 
+// LoadBoth replaces the contents with the places that two shards share. Neither may be its own.
+func (a *Accumulator) LoadBoth(first, second *Shard) {
+	a.present = first.mask() & second.mask()
+	for i := range a.present.all() {
+		a.blocks[i] = *first.block(i) // Only borrowed: And rewrites each block into its own buffers.
+	}
+	a.And(second)
+}
+
 func (a *Accumulator) andBlock(i int, other *block) {
 	switch own := &a.blocks[i]; {
 	case own.words == nil:

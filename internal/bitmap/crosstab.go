@@ -3,6 +3,7 @@ package bitmap
 import (
 	"iter"
 	"math/bits"
+	"runtime"
 )
 
 const (
@@ -10,7 +11,9 @@ const (
 	CrosstabRows = 32
 	// maxLabelled is the most places of a block for which a row is labelled. Past
 	// it, they cost more one by one than a pass over words for each column.
-	maxLabelled = 400
+	maxLabelled = 256
+	// fetchGroup is how many columns come from memory in step. One at a time takes half as long again.
+	fetchGroup = 4
 )
 
 // A RowMask has one bit for each row of a [Crosstab].
@@ -62,10 +65,10 @@ type Crosstab struct {
 	thinRows RowMask
 
 	// Working space of one operation.
-	spread         words
-	marked         wordMask
-	pair           [2]*words
-	values, misses [blockSize]uint16
+	spread   words
+	marked   wordMask
+	operands [fetchGroup]*words
+	values   [blockSize]uint16
 }
 
 // Count adds to the Counts of each column, and returns the size of each row.
@@ -90,6 +93,9 @@ func (c *Crosstab) Count(rows Rows, columns []Column) (sizes [CrosstabRows]uint3
 		}
 		// A shard that is both a column and a row is then used twice while it is in the cache.
 		for k := range columns {
+			if k%fetchGroup == 0 {
+				c.fetch(columns[k:min(k+fetchGroup, len(columns))], i)
+			}
 			addRows(bits.Len32(uint32(columns[k].Wanted)))
 			if b := columns[k].Shard.block(i); b != nil {
 				c.countColumn(&columns[k], b)
@@ -109,6 +115,25 @@ func (c *Crosstab) begin(among, except *block) {
 	}
 	if except != nil {
 		c.fold(kernels.notAnd, &c.open, c.wordsOf(except), &c.open)
+	}
+}
+
+// fetch brings block i of the columns into the processor's cache. A fold does
+// that best for words, although its result is of no use.
+func (c *Crosstab) fetch(columns []Column, i int) {
+	const valuesPerLine = 32
+	dense, touched := c.operands[:0], uint16(0)
+	for k := range columns {
+		if b := columns[k].Shard.block(i); b != nil && b.words != nil {
+			dense = append(dense, b.words)
+		} else if b != nil {
+			for at := 0; at < len(b.array); at += valuesPerLine {
+				touched += b.array[at]
+			}
+		}
+	}
+	if runtime.KeepAlive(touched); len(dense) > 1 {
+		kernels.or(&c.spread, dense)
 	}
 }
 
@@ -157,7 +182,10 @@ func (c *Crosstab) countColumn(column *Column, b *block) {
 // intersect counts the places that b and w share, and lists them unless there are more than limit.
 func (c *Crosstab) intersect(b *block, w *words, limit int) (count int, places []uint16) {
 	if b.words == nil {
-		count = siftWords(w, b.array, c.values[:], c.misses[:])
+		for _, v := range b.array {
+			c.values[uint16(count)] = v
+			count += w.bit(v)
+		}
 		return count, c.values[:count]
 	}
 	if count = int(kernels.meet(b.words, w, &c.marked)); count > limit {
@@ -184,6 +212,5 @@ func (c *Crosstab) wordsOf(b *block) *words {
 }
 
 func (c *Crosstab) fold(f fold, dst, first, second *words) {
-	c.pair = [2]*words{first, second}
-	f(dst, c.pair[:])
+	f(dst, append(c.operands[:0], first, second))
 }

@@ -15,9 +15,12 @@ type kernelSet struct {
 	notAnd fold
 	// meet counts the bits that two blocks share, and marks the words that hold them.
 	meet func(a, b *words, marked *wordMask) int32
+	// add is a full adder for each bit: it adds a and b to digit, and returns how
+	// many bits that then has. Carry may be a or b.
+	add func(digit, carry, a, b *words) int32
 }
 
-var plainKernels = kernelSet{name: "go", or: orPlain, and: andPlain, xor: xorPlain, notAnd: notAndPlain, meet: meetPlain}
+var plainKernels = kernelSet{name: "go", or: orPlain, and: andPlain, xor: xorPlain, notAnd: notAndPlain, meet: meetPlain, add: addPlain}
 
 // kernels is the fastest set that this processor runs.
 var kernels = supportedKernels()[0]
@@ -101,4 +104,12 @@ func meetPlain(a, b *words, marked *wordMask) int32 {
 		marked[i] = marks
 	}
 	return int32(count)
+}
+
+func addPlain(digit, carry, a, b *words) int32 {
+	for i, d := range digit {
+		one := a[i] ^ b[i]
+		digit[i], carry[i] = d^one, a[i]&b[i]|d&one
+	}
+	return countWords(digit)
 }

@@ -74,6 +74,13 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 DATA lowNibble<>+0(SB)/1, $0x0f
 GLOBL lowNibble<>(SB), RODATA|NOPTR, $1
 
+// BEGIN_COUNTING clears the running sum, loads those two, and keeps a zero in Y12.
+#define BEGIN_COUNTING \
+	VPXOR          Y15, Y15, Y15           \
+	VBROADCASTI128 nibbleCounts<>(SB), Y14 \
+	VPBROADCASTB   lowNibble<>(SB), Y13    \
+	VPXOR          Y12, Y12, Y12
+
 // COUNT_BYTES replaces each byte of R with its number of set bits.
 #define COUNT_BYTES(R) \
 	VPSRLW  $4, R, Y4   \
@@ -85,10 +92,7 @@ GLOBL lowNibble<>(SB), RODATA|NOPTR, $1
 
 #define KERNEL_AVX2(OP) \
 	XORQ           AX, AX                 \
-	VPXOR          Y15, Y15, Y15          \
-	VBROADCASTI128 nibbleCounts<>(SB), Y14 \
-	VPBROADCASTB   lowNibble<>(SB), Y13   \
-	VPXOR          Y12, Y12, Y12          \
+	BEGIN_COUNTING                        \
 stride:                                   \
 	FOLD(VMOVDQU, OP, 32, Y0, Y1, Y2, Y3) \
 	COUNT_BYTES(Y0)                       \
@@ -216,14 +220,11 @@ stride:
 	COUNT_BYTES(R)
 
 TEXT ·meetAVX2(SB), NOSPLIT, $0-28
-	MOVQ           a+0(FP), SI
-	MOVQ           b+8(FP), DX
-	MOVQ           marked+16(FP), DI
-	XORQ           AX, AX
-	VPXOR          Y15, Y15, Y15
-	VBROADCASTI128 nibbleCounts<>(SB), Y14
-	VPBROADCASTB   lowNibble<>(SB), Y13
-	VPXOR          Y12, Y12, Y12
+	MOVQ a+0(FP), SI
+	MOVQ b+8(FP), DX
+	MOVQ marked+16(FP), DI
+	XORQ AX, AX
+	BEGIN_COUNTING
 
 stride:
 	MEET_AVX2(0, Y0, BX)
@@ -242,4 +243,63 @@ stride:
 
 	SUM_LANES
 	MOVL AX, ret+24(FP)
+	RET
+
+// ADD_BITS is a full adder on one register's width, which leaves the new digit in D.
+//
+//	DI  digit    SI  a    AX  byte offset
+//	BX  carry    DX  b
+#define ADD_BITS(MOVE, AND, XOR, D, A, B, ONE) \
+	MOVE (DI)(AX*1), D \
+	MOVE (SI)(AX*1), A \
+	MOVE (DX)(AX*1), B \
+	XOR  A, B, ONE     \
+	AND  A, B, A       \
+	AND  D, ONE, B     \
+	XOR  A, B, A       \
+	XOR  D, ONE, D     \
+	MOVE A, (BX)(AX*1) \
+	MOVE D, (DI)(AX*1)
+
+TEXT ·addAVX512(SB), NOSPLIT, $0-36
+	MOVQ   digit+0(FP), DI
+	MOVQ   carry+8(FP), BX
+	MOVQ   a+16(FP), SI
+	MOVQ   b+24(FP), DX
+	XORQ   AX, AX
+	VPXORQ Z15, Z15, Z15
+
+stride:
+	ADD_BITS(VMOVDQU64, VPANDQ, VPXORQ, Z0, Z1, Z2, Z3)
+	VPOPCNTQ Z0, Z0
+	VPADDQ   Z0, Z15, Z15
+	ADDQ     $64, AX
+	CMPQ     AX, $BLOCK_BYTES
+	JLT      stride
+
+	VEXTRACTI64X4 $1, Z15, Y0
+	VPADDQ        Y0, Y15, Y15
+	SUM_LANES
+	MOVL          AX, ret+32(FP)
+	RET
+
+TEXT ·addAVX2(SB), NOSPLIT, $0-36
+	MOVQ digit+0(FP), DI
+	MOVQ carry+8(FP), BX
+	MOVQ a+16(FP), SI
+	MOVQ b+24(FP), DX
+	XORQ AX, AX
+	BEGIN_COUNTING
+
+stride:
+	ADD_BITS(VMOVDQU, VPAND, VPXOR, Y0, Y1, Y2, Y3)
+	COUNT_BYTES(Y0)
+	VPSADBW Y12, Y0, Y0
+	VPADDQ  Y0, Y15, Y15
+	ADDQ    $32, AX
+	CMPQ    AX, $BLOCK_BYTES
+	JLT     stride
+
+	SUM_LANES
+	MOVL AX, ret+32(FP)
 	RET

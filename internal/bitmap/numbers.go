@@ -47,8 +47,7 @@ func (n *Numbers) Copy(s *Shard, from *Numbers) {
 	n.widen(from.used)
 	for k, digit := range n.digits[:n.used] {
 		if digit.AndNot(s); k < from.used {
-			n.parts[0].Load(s)
-			n.parts[0].And(from.digits[k].Shard())
+			n.parts[0].LoadBoth(s, from.digits[k].Shard())
 			digit.Or(n.parts[0].Shard())
 		}
 	}
@@ -87,14 +86,16 @@ func (n *Numbers) Histogram(counts []uint64) {
 
 // split counts places that agree with number from that digit up, and uses them up.
 func (n *Numbers) split(places *Accumulator, digit, number int, counts []uint64) {
-	for k := digit - 1; k >= 0 && !places.Empty(); k-- {
+	left := places.Shard().Count()
+	for k := digit - 1; k >= 0 && left > 0; k-- {
 		ones := n.parts[k]
-		ones.Load(places.Shard())
-		ones.And(n.digits[k].Shard())
-		places.AndNot(ones.Shard())
+		ones.LoadBoth(places.Shard(), n.digits[k].Shard())
+		if left -= ones.Shard().Count(); k > 0 {
+			places.AndNot(ones.Shard())
+		}
 		n.split(ones, k, number|1<<k, counts)
 	}
-	if !places.Empty() {
-		counts[number] += uint64(places.Shard().Count())
+	if left > 0 {
+		counts[number] += uint64(left)
 	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 )
@@ -98,7 +99,7 @@ func (c *cohortCounter) countTile(r *reader, t tile, cells []uint64) {
 	for end := t.periodsEnd; end > t.first; end -= columnsAtOnce {
 		first := max(end-columnsAtOnce, t.first)
 		c.columns = append(c.columns[:0], make([]bitmap.Column, end-first)...)
-		for i := len(c.columns) - 1; i >= 0; i-- {
+		for i := range slices.Backward(c.columns) {
 			c.columns[i].Shard, c.columns[i].Wanted = c.readReturns(r, t, first+i, &c.columnBuffers[i]), c.followedIn(t, first+i)
 		}
 		sizes = c.crosstab.Count(rows, c.columns)

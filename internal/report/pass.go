@@ -86,17 +86,21 @@ func (r *reader) add(dst *bitmap.Accumulator, users union) {
 	}
 }
 
-// read returns the users, in the buffer unless they are stored as they are.
-func (r *reader) read(buffer *bitmap.Accumulator, users union) (shard *bitmap.Shard) {
-	switch {
-	case len(users) > 1:
-		buffer.Reset()
-		r.add(buffer, users)
-		shard = buffer.Shard()
-	case len(users) == 1 && r.ok():
-		shard, r.err = users[0].Shard(r.number)
+func (r *reader) shard(b store.Bitmap) (shard *bitmap.Shard) {
+	if r.ok() {
+		shard, r.err = b.Shard(r.number)
 	}
 	return shard
+}
+
+// read returns the users, in the buffer unless they are stored as they are.
+func (r *reader) read(buffer *bitmap.Accumulator, users union) *bitmap.Shard {
+	if len(users) == 1 {
+		return r.shard(users[0])
+	}
+	buffer.Reset()
+	r.add(buffer, users)
+	return buffer.Shard()
 }
 
 // readFiltered is read for the users who pass the filter.
@@ -114,7 +118,6 @@ func size(s *bitmap.Shard) uint64 { return uint64(s.Count()) }
 
 // intersect returns the users of both shards, in the buffer.
 func intersect(buffer *bitmap.Accumulator, a, b *bitmap.Shard) *bitmap.Shard {
-	buffer.Load(a)
-	buffer.And(b)
+	buffer.LoadBoth(a, b)
 	return buffer.Shard()
 }

@@ -12,7 +12,7 @@ import (
 type segment struct {
 	name  string
 	size  uint64
-	users union
+	users store.Bitmap
 }
 
 // largestSegments returns up to limit segments named prefix:*, and how many more there are.
@@ -41,7 +41,7 @@ func (r Reporter) largestSegments(tx store.Reader, prefix string, limit int) (la
 	omitted = max(len(largest)-limit, 0)
 	largest = largest[:len(largest)-omitted]
 	for i := range largest {
-		largest[i].users = union{tx.Bitmap(r.Scope.Database.Key(largest[i].name))}
+		largest[i].users = tx.Bitmap(r.Scope.Database.Key(largest[i].name))
 	}
 	return largest, omitted, nil
 }

@@ -173,7 +173,7 @@ func (j *seriesJob) lineCounter() func(r *reader, active *bitmap.Shard, period i
 			return
 		}
 		for line, s := range j.segments {
-			cells[line*len(j.spans)+period] += size(intersect(&buffer, r.read(&buffer, s.users), active))
+			cells[line*len(j.spans)+period] += size(intersect(&buffer, r.shard(s.users), active))
 		}
 	}
 }

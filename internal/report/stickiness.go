@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 )
@@ -53,11 +54,15 @@ func (j *stickinessJob) prepare(p *plan) (left pass, err error) {
 
 func stickinessCounter(days []union) counter {
 	var tally bitmap.Tally
-	var buffer bitmap.Accumulator
+	var buffers [bitmap.TallyBatch]bitmap.Accumulator
+	var shards [bitmap.TallyBatch]*bitmap.Shard
 	return func(r *reader, cells []uint64) {
 		tally.Reset()
-		for _, users := range days {
-			tally.Add(r.readFiltered(&buffer, users))
+		for batch := range slices.Chunk(days, len(shards)) {
+			for i, users := range batch {
+				shards[i] = r.readFiltered(&buffers[i], users)
+			}
+			tally.Add(shards[:len(batch)]...)
 		}
 		tally.Histogram(cells)
 	}

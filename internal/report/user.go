@@ -125,25 +125,46 @@ func (r Reporter) wholeEvents(tx store.Reader, names []string) (events []userEve
 	return events, nil
 }
 
+// activeDays probes a group of days at a time, since each probe misses the processor's cache.
 func activeDays(ctx context.Context, parts []timeline.Part, offset uint64) ([]calendar.Day, error) {
+	type probe struct {
+		day   calendar.Day
+		shard *bitmap.Shard
+	}
+	var (
+		prefetcher bitmap.Prefetcher
+		probes     = make([]probe, 0, bitmap.PrefetchGroup)
+		days       = make([]calendar.Day, 0, len(parts))
+	)
 	number, place := bitmap.Locate(offset)
-	days := make([]calendar.Day, 0, len(parts))
-	for _, part := range parts {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	flush := func() {
+		for _, p := range probes {
+			prefetcher.Add(p.shard, place)
 		}
+		prefetcher.Fetch()
+		for _, p := range probes {
+			if p.shard.Has(place) {
+				days = append(days, p.day)
+			}
+		}
+		probes = probes[:0]
+	}
+	for _, part := range parts {
 		for _, b := range part.Bitmaps {
 			shard, err := b.Shard(number)
 			if err != nil {
 				return nil, err
 			}
-			if shard.Has(place) {
-				days = append(days, part.Day)
-				break
+			if probes = append(probes, probe{part.Day, shard}); len(probes) == bitmap.PrefetchGroup {
+				flush()
 			}
 		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
-	return days, nil
+	flush()
+	return slices.Compact(days), nil // A day may have several keys.
 }
 
 func (e userEvent) row(days []calendar.Day, today calendar.Day) UserRow {
