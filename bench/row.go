@@ -23,7 +23,7 @@ type measurer func(context.Context, *fixture) (outcome, error)
 // allRows returns the rows in the order in which they run. Rows of one group
 // may share state, so each workload gets rows of its own.
 func allRows() []row {
-	return slices.Concat(windowRows(), footprintRows(), writeRows(), startupRows())
+	return slices.Concat(windowRows(), reportRows(), footprintRows(), writeRows(), startupRows())
 }
 
 func rowNames() []string {
