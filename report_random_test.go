@@ -17,8 +17,8 @@ import (
 
 // The days of a reportWalk take in a New Year and a leap day.
 const (
-	reportStart Day = 18250 // 2019-12-20
-	reportDays      = 80
+	reportStart = Day(18250) // 2019-12-20
+	reportDays  = 80
 )
 
 // reportWalk asks for random reports between random writes.

@@ -19,9 +19,9 @@ const (
 type Cohort = report.Cohort
 
 const (
-	// CohortFirst, or "first", is those who were first ever active in the period.
+	// CohortFirst ("first") is those who were first ever active in the period.
 	CohortFirst = report.CohortFirst
-	// CohortAny, or "any", is all who were active in it.
+	// CohortAny ("any") is all who were active in it.
 	CohortAny = report.CohortAny
 )
 
