@@ -66,14 +66,14 @@ func (d *directory) saveConfig(sc storedConfig) error {
 	}
 	d.configuring.Lock()
 	defer d.configuring.Unlock()
-	if err := d.store.Update(func(tx store.Writer) error { tx.PutBytes(configKey, data); return nil }); err != nil {
+	if err := d.backend.Update(func(tx store.Writer) error { tx.PutBytes(configKey, store.Bytes, data); return nil }); err != nil {
 		return err
 	}
 	return d.useConfig(config)
 }
 
 func (d *directory) useConfig(config *Config) error {
-	return d.store.View(func(store.Reader) error {
+	return d.backend.View(func(store.Reader) error {
 		if old := d.config.Swap(config); old == nil || !slices.Equal(old.IgnoreKeys, config.IgnoreKeys) {
 			d.timeline.Ignore(config.IgnoreKeys)
 		}
@@ -83,7 +83,7 @@ func (d *directory) useConfig(config *Config) error {
 
 func (d *directory) loadConfig() error {
 	var sc storedConfig
-	err := d.store.View(func(tx store.Reader) error {
+	err := d.backend.View(func(tx store.Reader) error {
 		data := tx.Bytes(configKey)
 		if d.created = data == nil; d.created {
 			return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/rollcall/rollcall/internal/calendar"
+	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/progress"
 	"github.com/rollcall/rollcall/internal/query"
 	"github.com/rollcall/rollcall/internal/store"
@@ -65,13 +66,15 @@ func DefaultMemory() int64 {
 // A DB is one of the databases in an open directory.
 type DB struct {
 	*directory
+	store store.Transactor
 	space store.Space
 }
 
 // directory is what the databases of one directory share.
 type directory struct {
-	store    store.Store
+	backend  store.Store
 	timeline *timeline.Timeline
+	keyspace *keyspace.Keyspace
 	memory   int64
 	clock    func() time.Time
 	config   atomic.Pointer[Config]
@@ -94,23 +97,27 @@ func Open(dir string, opts Options) (*DB, error) {
 	logger := cmp.Or(opts.Logger, slog.Default())
 	s, err := local.Open(dir, local.Options{
 		Memory: opts.Memory, MustExist: opts.MustExist, LockWait: opts.LockWait,
-		Logger: logger, FS: opts.fs, Clock: opts.clock,
+		Logger: logger, Redo: keyspace.Redo, FS: opts.fs, Clock: opts.clock,
 	})
 	if err != nil {
 		return nil, err
 	}
-	d := &directory{store: s, timeline: timeline.New(s, opts.Memory/16, logger), memory: opts.Memory, clock: opts.clock}
-	db := &DB{directory: d}
+	d := &directory{backend: s, timeline: timeline.New(s, opts.Memory/16, logger), memory: opts.Memory, clock: opts.clock}
+	db := &DB{directory: d, store: s}
 	if err := d.loadConfig(); err != nil {
-		return nil, errors.Join(err, db.Close())
+		d.timeline.Close()
+		return nil, errors.Join(err, s.Close())
 	}
+	// Keys start to expire here, now that it is known which are days.
+	d.keyspace = keyspace.New(s, d.timeline, logger)
 	return db, nil
 }
 
 // Close closes the directory, for all of its databases.
 func (db *DB) Close() error {
+	db.keyspace.Close()
 	db.timeline.Close()
-	return db.store.Close()
+	return db.backend.Close()
 }
 
 // Created reports whether [Open] made a new database.
@@ -122,7 +129,7 @@ func (db *DB) Select(n int) (*DB, error) {
 	if n < 0 || n >= Databases {
 		return nil, fmt.Errorf("there is no database %d: they are numbered 0 to %d", n, Databases-1)
 	}
-	return &DB{db.directory, store.Database(n)}, nil
+	return db.Through(db.store, store.Database(n)), nil
 }
 
 func (db *DB) scope() query.Scope {
@@ -141,6 +148,14 @@ func (db *DB) DayOf(t time.Time) Day { return calendar.DayOf(t.In(db.config.Load
 
 // Today returns the present day in the directory's time zone.
 func (db *DB) Today() Day { return db.DayOf(db.clock()) }
+
+// ParseDay is the function [ParseDay], and also reads "today" and "yesterday".
+func (db *DB) ParseDay(text string) (Day, error) {
+	if ago, ok := calendar.DaysAgo(text); ok {
+		return db.Today() - ago, nil
+	}
+	return ParseDay(text)
+}
 
 // Progress says how far a long task, such as indexing an event, has come. The
 // task ends when Done reaches Total.

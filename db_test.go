@@ -66,9 +66,9 @@ func TestCheckFindsWrongIndexes(t *testing.T) {
 		return true
 	}))
 	spoil := func() {
-		must(t, f.db.store.Derive(func(tx store.Writer) error {
+		must(t, f.db.backend.Derive(func(tx store.Writer) error {
 			tx.SetBits(derived[store.Bits], []uint64{1}, !tx.HasBit(derived[store.Bits], 1))
-			tx.PatchBytes(derived[store.Bytes], 0, []byte{^tx.Bytes(derived[store.Bytes])[0]})
+			tx.SpliceBytes(derived[store.Bytes], 0, 1, []byte{^tx.Bytes(derived[store.Bytes])[0]})
 			return nil
 		}))
 	}

@@ -26,7 +26,7 @@ func (db *DB) Compact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return db.store.Compact(ctx)
+	return db.backend.Compact(ctx)
 }
 
 // Check reads the whole directory, computes every index again, and returns the
@@ -41,7 +41,7 @@ func (db *DB) Check(ctx context.Context) (faults []string, err error) {
 		}
 		return err
 	}
-	if err := tolerate(db.store.Check(ctx, report)); err != nil {
+	if err := tolerate(db.backend.Check(ctx, report)); err != nil {
 		return faults, err
 	}
 	if err := tolerate(store.CheckDictionary(ctx, db.store, report)); err != nil {

@@ -71,6 +71,30 @@ func (db *DB) Users(ctx context.Context, text string) iter.Seq2[string, error] {
 	}
 }
 
+// UsersPage returns up to limit of the users that [DB.Users] lists, and the cursor
+// of the next page. The first page has cursor 0, and so has the one after the
+// last. A user who is in the set throughout is returned exactly once.
+func (db *DB) UsersPage(ctx context.Context, text string, cursor uint64, limit int) (users []string, next uint64, err error) {
+	if limit < 1 {
+		return nil, 0, fmt.Errorf("a page cannot have %d users", limit)
+	}
+	var page []uint64
+	err = db.read(ctx, text, func(set *query.Set) error {
+		return set.List(ctx, cursor, func(offsets []uint64) bool {
+			taken := min(limit-len(page), len(offsets))
+			if page = append(page, offsets[:taken]...); taken < len(offsets) {
+				next = offsets[taken]
+			}
+			return next == 0
+		})
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	users, err = store.IDs(db.store, nil, page)
+	return users, next, err
+}
+
 // Save stores the users that a query describes as a segment, and returns how
 // many there are. Unless replace is set, it fails with [ErrExists] if the name is taken.
 func (db *DB) Save(ctx context.Context, segment, text string, replace bool) (users uint64, err error) {
@@ -89,7 +113,7 @@ func (db *DB) Save(ctx context.Context, segment, text string, replace bool) (use
 		if !replace && tx.Info(key).Kind != store.None {
 			return fmt.Errorf("key %q %w", segment, ErrExists)
 		}
-		tx.Delete(key)
+		db.keyspace.In(tx, db.space).Delete(segment)
 		tx.PutShards(key, result)
 		markTracked(tx, key)
 		return nil

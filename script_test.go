@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
+	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -20,6 +21,7 @@ import (
 //	untrack   EVENT DAY USER...
 //	bits      KEY USER...    adds to the key of exactly that name
 //	text      KEY VALUE      stores a string that is not a bitmap
+//	sketch    KEY            stores a HyperLogLog
 //	expire    KEY
 //	delete    KEY
 //	set       timezone ZONE, or ignore-keys PATTERN
@@ -78,7 +80,9 @@ func (s script) write(command string, args []string) (err error) {
 	case "bits":
 		_, err = s.db.AddToSegment(ctx, args[0], args[1:]...)
 	case "text":
-		err = update(func(tx store.Writer) { tx.PutBytes(key, []byte(args[1])) })
+		err = update(func(tx store.Writer) { tx.PutBytes(key, store.Bytes, []byte(args[1])) })
+	case "sketch":
+		err = update(func(tx store.Writer) { tx.PutBytes(key, store.Bytes, hll.New()) })
 	case "expire":
 		err = update(func(tx store.Writer) { tx.SetDeadline(key, tx.Now().UnixMilli()) })
 		s.now.Add(int64(time.Millisecond))

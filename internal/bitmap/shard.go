@@ -133,16 +133,28 @@ func (s *Shard) Clone() *Shard {
 // AppendPlaces appends the shard's places to dst in ascending order.
 func (s *Shard) AppendPlaces(dst []uint32) []uint32 {
 	for i := range s.mask().all() {
-		b, base := s.block(i), uint32(i)<<blockBits
-		if b.words != nil {
-			dst = appendBits(dst, b.words, int(b.count), base)
-			continue
-		}
+		dst, _ = s.AppendBlock(dst, uint32(i)<<blockBits)
+	}
+	return dst
+}
+
+// AppendBlock appends the places from one on to the end of its block, and returns where the next block begins.
+func (s *Shard) AppendBlock(dst []uint32, from uint32) (_ []uint32, next uint32) {
+	start, base := len(dst), from&^(blockSize-1)
+	switch b := s.block(int(from >> blockBits)); {
+	case b == nil:
+	case b.words != nil:
+		dst = appendBits(dst, b.words, int(b.count), base)
+	default:
 		for _, v := range b.array {
 			dst = append(dst, base|uint32(v))
 		}
 	}
-	return dst
+	if from > base {
+		skipped, _ := slices.BinarySearch(dst[start:], from)
+		dst = slices.Delete(dst, start, start+skipped)
+	}
+	return dst, base + blockSize
 }
 
 const (

@@ -29,7 +29,7 @@ func (t *Target) Parts() []store.Bitmap { return t.parts }
 // Text ids enter the dictionary only then, so a small load that is given up
 // leaves no trace.
 type Buffer struct {
-	store store.Store
+	store store.Transactor
 	stage store.Stage
 
 	size, limit int64
@@ -48,7 +48,7 @@ const (
 )
 
 // NewBuffer returns a buffer that holds about that many bytes.
-func NewBuffer(s store.Store, stage store.Stage, limit int64) *Buffer {
+func NewBuffer(s store.Transactor, stage store.Stage, limit int64) *Buffer {
 	return &Buffer{store: s, stage: stage, limit: min(limit, maxBufferBytes), textIndexes: make(map[string]uint32)}
 }
 

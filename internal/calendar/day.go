@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"math"
+	"strings"
 	"time"
 )
 
@@ -87,4 +88,12 @@ func daysIn(year int, month time.Month) int {
 		return 29
 	}
 	return daysBefore[month] - daysBefore[month-1]
+}
+
+// DaysAgo reads "today" and "yesterday", in any letter case.
+func DaysAgo(text string) (ago Day, ok bool) {
+	if strings.EqualFold(text, "yesterday") {
+		return 1, true
+	}
+	return 0, strings.EqualFold(text, "today")
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/calendar"
 )
 
 func (a *app) trackCommand() *cobra.Command {
@@ -41,13 +41,19 @@ func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) 
 	cmd.ValidArgsFunction = a.completeEvent
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, event, users := cmd.Context(), args[0], args[1:]
-		dayIn, err := parseDay(*dayText)
-		if err != nil {
-			return fmt.Errorf("--day: %w", err)
+		// The day is checked now, but read later: today depends on the directory's time zone.
+		if _, relative := calendar.DaysAgo(*dayText); !relative {
+			if _, err := rollcall.ParseDay(*dayText); err != nil {
+				return fmt.Errorf("--day: %w", err)
+			}
 		}
 		var changed int
-		err = use(ctx, func(db *rollcall.DB) (err error) {
-			if changed, err = change(ctx, db, event, dayIn(db), users); err != nil {
+		err := use(ctx, func(db *rollcall.DB) error {
+			day, err := db.ParseDay(*dayText)
+			if err != nil {
+				return err
+			}
+			if changed, err = change(ctx, db, event, day, users); err != nil {
 				return err
 			}
 			return db.UpdateIndexes(ctx, event)
@@ -58,18 +64,6 @@ func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) 
 		return a.out.number("changed", uint64(changed))
 	}
 	return cmd
-}
-
-// parseDay checks a day now, and resolves it later: today depends on the directory's time zone.
-func parseDay(text string) (dayIn func(*rollcall.DB) rollcall.Day, err error) {
-	switch strings.ToLower(text) {
-	case "today":
-		return (*rollcall.DB).Today, nil
-	case "yesterday":
-		return func(db *rollcall.DB) rollcall.Day { return db.Today() - 1 }, nil
-	}
-	day, err := rollcall.ParseDay(text)
-	return func(*rollcall.DB) rollcall.Day { return day }, err
 }
 
 func track(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {

@@ -108,4 +108,6 @@ func (sc Scope) CatchUp(ctx context.Context, s Subject) error {
 }
 
 // mayCatchUp decides every call of [timeline.Event.ReadCaughtUp].
-func (Scope) mayCatchUp(event *timeline.Event) bool { return event.NearlyCurrent() }
+func (sc Scope) mayCatchUp(event *timeline.Event) bool {
+	return !store.IsNested(sc.Store) && event.NearlyCurrent()
+}

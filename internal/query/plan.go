@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/internal/calendar"
+	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/query/syntax"
 	"github.com/rollcall/rollcall/internal/store"
 	"github.com/rollcall/rollcall/internal/timeline"
@@ -31,7 +32,7 @@ func Parse(text string) (Query, error) {
 
 // A Scope is where a query's names and dates get their meaning.
 type Scope struct {
-	Store    store.Store
+	Store    store.Transactor
 	Timeline *timeline.Timeline
 	Database store.Space
 	Zone     *time.Location
@@ -46,6 +47,7 @@ type planner struct {
 	tx       store.Reader
 	text     string
 	operands int
+	inReport bool // the text names the event of a report
 }
 
 // Plan returns the set that the query describes in the transaction's state.
@@ -109,20 +111,22 @@ func (p *planner) segment(expr *syntax.Expr) (*Set, error) {
 }
 
 func (p *planner) notUsers(expr *syntax.Expr, key store.Key) error {
-	if isHyperLogLog(p.tx.Bytes(key)) {
+	if hll.Is(p.tx.Bytes(key)) {
 		return p.errorAt(expr, nil, "key %q is a HyperLogLog, which does not hold its users: estimate it with uv", key.Name)
 	}
 	return p.errorAt(expr, nil, "key %q is not a set of users: no bit command has written it", key.Name)
 }
-
-func isHyperLogLog(value []byte) bool { return len(value) >= 4 && string(value[:4]) == "HYLL" }
 
 func (p *planner) event(expr *syntax.Expr) (*timeline.Event, error) {
 	if event := p.Timeline.Event(p.tx, p.Database, expr.Name); event.Exists() {
 		return event, nil
 	}
 	if p.tx.Info(p.Database.Key(expr.Name)).Kind == store.Bits {
-		return nil, p.errorAt(expr, nil, "%s is a segment, which has no days: leave out the window", syntax.Quote(expr.Name))
+		advice := "leave out the window"
+		if p.inReport {
+			advice = "name an event, and give the segment as where"
+		}
+		return nil, p.errorAt(expr, nil, "%s is a segment, which has no days: %s", syntax.Quote(expr.Name), advice)
 	}
 	return nil, p.errorAt(expr, &unknownNameError{expr.Name}, "there is no event named %q", expr.Name)
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"sort"
 	"sync/atomic"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
@@ -63,12 +64,12 @@ func (s *Set) Has(ctx context.Context, offset uint64) (bool, error) {
 // List passes the users from an offset on to visit, in ascending batches, until it returns false.
 // A batch is valid only during the call.
 func (s *Set) List(ctx context.Context, from uint64, visit func(offsets []uint64) bool) error {
+	// batchSize keeps a batch, and the ids that are made of it, in the processor's cache.
 	const batchSize = 4096
 	ev := NewEvaluator(ctx)
 	defer ev.Close()
-	firstNumber, firstPlace := bitmap.Locate(from)
 	numbers := s.Shards()
-	skipped, _ := slices.BinarySearch(numbers, firstNumber)
+	skipped := sort.Search(len(numbers), func(i int) bool { return bitmap.Offset(numbers[i]+1, 0) > from })
 	var places []uint32
 	var offsets []uint64
 	for _, number := range numbers[skipped:] {
@@ -76,17 +77,17 @@ func (s *Set) List(ctx context.Context, from uint64, visit func(offsets []uint64
 		if err != nil {
 			return err
 		}
-		places, skipped = shard.AppendPlaces(places[:0]), 0
-		if number == firstNumber {
-			skipped, _ = slices.BinarySearch(places, firstPlace)
-		}
-		for batch := range slices.Chunk(places[skipped:], batchSize) {
-			offsets = offsets[:0]
-			for _, place := range batch {
-				offsets = append(offsets, bitmap.Offset(number, place))
-			}
-			if err := ctx.Err(); err != nil || !visit(offsets) {
-				return err
+		base := bitmap.Offset(number, 0)
+		for place := uint32(max(from, base) - base); place < bitmap.ShardSize; {
+			places, place = shard.AppendBlock(places[:0], place)
+			for batch := range slices.Chunk(places, batchSize) {
+				offsets = offsets[:0]
+				for _, place := range batch {
+					offsets = append(offsets, bitmap.Offset(number, place))
+				}
+				if err := ctx.Err(); err != nil || !visit(offsets) {
+					return err
+				}
 			}
 		}
 	}

@@ -29,14 +29,14 @@ type Event struct {
 
 // Resolve returns a subject's event and window. An open end can leave the window empty.
 func (sc Scope) Resolve(tx store.Reader, s Subject) (Event, calendar.Window, error) {
-	p := planner{Scope: sc, tx: tx, text: s.text}
+	p := planner{Scope: sc, tx: tx, text: s.text, inReport: true}
 	event, w, _, err := p.resolve(s.expr)
 	return Event{event, p, s.expr}, w, err
 }
 
 // Event returns the event of that name, which must exist.
 func (sc Scope) Event(tx store.Reader, name string) (Event, error) {
-	p, expr := planner{Scope: sc, tx: tx, text: syntax.Quote(name)}, &syntax.Expr{Name: name}
+	p, expr := planner{Scope: sc, tx: tx, text: syntax.Quote(name), inReport: true}, &syntax.Expr{Name: name}
 	event, err := p.event(expr)
 	return Event{event, p, expr}, err
 }

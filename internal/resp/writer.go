@@ -36,6 +36,15 @@ func (w *Writer) BulkString(text string) {
 	w.Buf = append(append(w.Buf, text...), crlf...)
 }
 
+// OpenBulk starts a string of n bytes, which the caller appends to Buf and ends with CloseBulk.
+func (w *Writer) OpenBulk(n int) { w.number(KindBulk, int64(n)) }
+
+// CloseBulk ends what OpenBulk started.
+func (w *Writer) CloseBulk() { w.Buf = append(w.Buf, crlf...) }
+
+// Push starts a message of n values that answers no command. It needs RESP3.
+func (w *Writer) Push(n int) { w.number(KindPush, int64(n)) }
+
 // Null writes the absence of a string.
 func (w *Writer) Null() { w.null(KindBulk) }
 

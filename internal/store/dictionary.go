@@ -54,15 +54,15 @@ func AssignID(tx Writer, id string) uint64 {
 	}
 	index, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))
 	buf := make([]byte, 0, binary.MaxVarintLen64+len(id))
-	tx.PutBytes(nextOffsetKey, binary.AppendUvarint(buf, index+1))
-	tx.PutBytes(offsetsByID.Key(id), binary.AppendUvarint(buf, index))
+	tx.PutBytes(nextOffsetKey, Bytes, binary.AppendUvarint(buf, index+1))
+	tx.PutBytes(offsetsByID.Key(id), Bytes, binary.AppendUvarint(buf, index))
 	page := pageKey(index)
-	tx.PatchBytes(page, len(tx.Bytes(page)), append(binary.AppendUvarint(buf, uint64(len(id))), id...))
+	tx.SpliceBytes(page, len(tx.Bytes(page)), 0, append(binary.AppendUvarint(buf, uint64(len(id))), id...))
 	return FirstTextOffset + index
 }
 
 // IDs appends the id of each offset to ids. The offsets ascend.
-func IDs(s Store, ids []string, offsets []uint64) ([]string, error) {
+func IDs(s Transactor, ids []string, offsets []uint64) ([]string, error) {
 	numeric, _ := slices.BinarySearch(offsets, FirstTextOffset)
 	ids = appendDecimals(ids, offsets[:numeric])
 	if numeric == len(offsets) {
@@ -117,7 +117,7 @@ func splitPage(ids []string, page []byte) []string {
 }
 
 // CheckDictionary reports each id whose two entries disagree.
-func CheckDictionary(ctx context.Context, s Store, report func(fault string)) error {
+func CheckDictionary(ctx context.Context, s Transactor, report func(fault string)) error {
 	for first, more := uint64(0), true; more; first += idsPerPage {
 		err := s.View(func(tx Reader) error {
 			size, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))

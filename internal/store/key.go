@@ -11,9 +11,10 @@ type Space uint8
 const (
 	firstHistory Space = Databases
 	firstDerived Space = 2 * Databases
+	firstPages   Space = 3 * Databases
 
 	// Settings holds the configuration of the whole store.
-	Settings Space = 3 * Databases
+	Settings Space = 4 * Databases
 	// offsetsByID and idsByOffset hold the dictionary.
 	offsetsByID = Settings + 1
 	idsByOffset = Settings + 2
@@ -37,6 +38,9 @@ func (s Space) History() Space { return firstHistory + s }
 // Derived returns the space of a database's indexes, which can all be rebuilt.
 func (s Space) Derived() Space { return firstDerived + s }
 
+// Pages returns the space that holds the items of a database's lists.
+func (s Space) Pages() Space { return firstPages + s }
+
 // Key returns the key of that name in the space.
 func (s Space) Key(name string) Key { return Key{Space: s, Name: name} }
 
@@ -56,7 +60,12 @@ const (
 	Bits
 	// Bytes is a string that is kept as it is.
 	Bytes
+	// List is the head of a list, whose items are in pages.
+	List
 )
+
+// KeyCount is how many keys there are, and how many of them have a deadline.
+type KeyCount struct{ Keys, Expiring int64 }
 
 // Flags record how a key was written. The numbers are stored.
 type Flags uint8

@@ -25,23 +25,43 @@ var (
 	ErrWrongKind = errors.New("the key holds another kind of value")
 )
 
-// A Store runs transactions one at a time, so a transaction should be short.
-// Long reads take a [Bitmap] out of one, and long writes prepare a [Stage].
-type Store interface {
+// A Transactor runs transactions one at a time, so a transaction should be
+// short. Long reads take a [Bitmap] out of one, and long writes prepare a [Stage].
+type Transactor interface {
 	// View runs read, and returns once no crash can undo what it saw.
 	View(read func(Reader) error) error
 	// Update runs write, and returns once its changes are durable. If write
 	// fails, they are undone.
 	Update(write func(Writer) error) error
+	// NewStage starts a set of bitmaps that one transaction can publish.
+	NewStage() Stage
+}
+
+// A Ticket stands for everything that one transaction saw and did. A later
+// transaction's ticket is no smaller, and covers the earlier ones.
+type Ticket uint64
+
+// A Store is a place that keeps keys.
+type Store interface {
+	Transactor
+
+	// Apply is Update that leaves the waiting to the caller, so that many
+	// transactions can share one wait. Nothing that body learns may be shown before
+	// that. Unless mayGrow is set, it does not wait for memory to be freed either.
+	Apply(mayGrow bool, body func(Writer) error) (Ticket, error)
+	// Latest returns the ticket of the last transaction, without waiting for one that is running.
+	Latest() Ticket
+	// Wait returns once no crash can undo what the ticket stands for.
+	Wait(Ticket) error
 	// Derive is Update for data that can be computed again. It does not wait for
 	// the disk, and a crash may undo it, always as a whole and together with every
 	// later Derive.
 	Derive(write func(Writer) error) error
 
-	// NewStage starts a set of bitmaps that one transaction can publish.
-	NewStage() Stage
-	// Observe adds an observer. It is called before the store is shared.
+	// Observe adds an observer.
 	Observe(Observer)
+	// Reap deletes some of the keys whose deadline has passed, and reports whether there may be more.
+	Reap() (more bool, err error)
 
 	// Compact gives unused space back.
 	Compact(context.Context) error
@@ -64,14 +84,17 @@ type Reader interface {
 
 	// Info describes a key. A missing key has kind [None].
 	Info(Key) Info
-	// Bytes returns the value of a [Bytes] key, and nil for any other. The slice
-	// is read-only, and valid until the key next changes.
+	// Bytes returns the value of a [Bytes] or [List] key. For a [Bits] key it is
+	// the string if the store has all of that at hand, and otherwise empty. The
+	// slice is read-only, and valid until the key next changes.
 	Bytes(Key) []byte
 	// HasBit reports whether a [Bits] key holds the offset.
 	HasBit(key Key, offset uint64) bool
 	// Bitmap returns a [Bits] key as it is now, and an empty bitmap for any other.
 	// Later writes do not show in it.
 	Bitmap(Key) Bitmap
+	// Count counts the keys of a space, with those that have expired but are not yet deleted.
+	Count(Space) KeyCount
 	// Hold keeps this transaction's bitmaps readable until release is called.
 	Hold() (release func())
 	// Scan visits in order the keys of a space whose names are at least from, and
@@ -79,6 +102,9 @@ type Reader interface {
 	// keys whose deadline has passed. Visit must not use the transaction.
 	Scan(space Space, from, to string, visit func(name string, info Info) bool)
 }
+
+// MaxBitsAsBytes is the longest string that [Writer.PutBytes] takes as a bitmap.
+const MaxBitsAsBytes = 8 << 10
 
 // A Writer is a transaction that also writes. It keeps no slice that it is given.
 type Writer interface {
@@ -90,16 +116,29 @@ type Writer interface {
 	// PutShards replaces those shards of a [Bits] key that b has, and makes a
 	// missing key. A bitmap from a [Stage] must be flushed, and can be put only once.
 	PutShards(key Key, b Bitmap)
-	// PutBytes replaces a key, and its flags and deadline, with a [Bytes] value.
-	PutBytes(key Key, value []byte)
-	// PatchBytes overwrites part of a [Bytes] key, which it makes or pads with zeros as needed.
-	PatchBytes(key Key, at int, data []byte)
+	// Extend makes a [Bits] key at least that many bytes long, and makes a missing key.
+	Extend(key Key, length uint64)
+	// PutBytes replaces a key, and its flags and deadline. A [Bits] value is a
+	// string of at most [MaxBitsAsBytes].
+	PutBytes(key Key, kind Kind, value []byte)
+	// SpliceBytes replaces part of a [Bytes] or [List] value. A missing key becomes Bytes.
+	SpliceBytes(key Key, at, remove int, insert []byte)
 	// SetFlags replaces an existing key's flags.
 	SetFlags(Key, Flags)
 	// SetDeadline replaces an existing key's deadline.
 	SetDeadline(key Key, unixMilli int64)
 	// Delete removes a key and reports whether it existed.
 	Delete(Key) bool
+	// Rename moves a key, with its flags and deadline, onto another name in its space.
+	Rename(from Key, to string)
+	// Clear removes all keys of a space.
+	Clear(Space)
+
+	// Redoable runs effect, whose writes are large, and may make them durable by
+	// keeping the command instead. Given that, the function that the store was opened
+	// with must make the same writes from the same keys, reading about cost bytes.
+	// Effect must not use a stage or derived data, or be the first to name a key.
+	Redoable(command []byte, cost int64, effect func() error) error
 }
 
 // A Stage writes bitmaps ahead of the transaction that publishes them with
@@ -136,6 +175,8 @@ type Observer interface {
 type Change struct {
 	Key  Key
 	Info Info // after the write
+	// Cleared means that any key of the key's space may have changed.
+	Cleared bool
 	// Replaced means that the contents changed in a way that Flipped does not list.
 	Replaced bool
 	// Flipped lists the offsets that became On. It is valid only during the call.

@@ -9,7 +9,7 @@ const walkStep = 4096
 // visit returns false. It takes many short transactions, so it holds nobody up,
 // and sees every key that exists throughout. Visit must not use the transaction
 // to read keys.
-func Walk(ctx context.Context, s Store, space Space, prefix string, visit func(tx Reader, name string, info Info) bool) error {
+func Walk(ctx context.Context, s Transactor, space Space, prefix string, visit func(tx Reader, name string, info Info) bool) error {
 	end := PrefixEnd(prefix)
 	for from, more := prefix, true; more; {
 		if err := ctx.Err(); err != nil {

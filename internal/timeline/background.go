@@ -116,3 +116,15 @@ func (t *Timeline) runDue(ctx context.Context, isDue func(*Event) bool, scope sc
 	}
 	return waiting
 }
+
+// Behind returns how many events are being indexed, or waiting to be. It is called inside a transaction.
+func (t *Timeline) Behind() (events int) {
+	for db := range t.events {
+		for _, e := range t.events[db] {
+			if e.needsUpkeep() || len(e.upkeep) > 0 {
+				events++
+			}
+		}
+	}
+	return events
+}

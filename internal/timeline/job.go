@@ -197,7 +197,7 @@ func (j *job) commit(tx store.Writer) error {
 	e := j.event
 	j.eachRow(tx, func(d calendar.Day, cells row) {
 		if e.rowDiffers(tx, d, cells) {
-			tx.PutBytes(e.rowKey(d), cells)
+			tx.PutBytes(e.rowKey(d), store.Bytes, cells)
 		}
 	})
 	for _, d := range e.index.days[min(j.first, len(e.index.days)):] {
@@ -208,7 +208,7 @@ func (j *job) commit(tx store.Writer) error {
 	j.commitRollups(tx, AnyDay)
 	j.commitRollups(tx, EveryDay)
 	if j.next.exists() {
-		tx.PutBytes(e.indexKey(), j.next.encode())
+		tx.PutBytes(e.indexKey(), store.Bytes, j.next.encode())
 	} else {
 		tx.Delete(e.indexKey())
 	}

@@ -143,6 +143,12 @@ func (t *Timeline) Changed(change store.Change) {
 	if len(t.events[db]) == 0 {
 		return
 	}
+	if change.Cleared {
+		for _, e := range t.events[db] {
+			t.unload(e)
+		}
+		return
+	}
 	name, day, dated := key.Name, beforeHistory, true
 	if key.Space == db {
 		name, day, dated = t.Split(key.Name)

@@ -15,6 +15,8 @@ type budget struct {
 const (
 	// maxLogBytes keeps replay after a crash to a fraction of a second.
 	maxLogBytes = 16 << 20
+	// maxRedoCost is how many bytes the logged commands may read when they are replayed: a second or two.
+	maxRedoCost = 2 << 30
 	// maxMemTable does the same for Pebble's own log.
 	maxMemTable = 16 << 20
 	// maxDirtyBytes keeps a checkpoint, and so Close, to about a second.

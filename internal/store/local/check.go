@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 // Check implements [store.Store]. It takes a checkpoint and holds off the next,
@@ -16,8 +18,13 @@ func (s *Store) Check(ctx context.Context, report func(fault string)) error {
 	if err := s.checkpointLocked(); err != nil {
 		return err
 	}
+	m, err := readManifest(s.disk)
+	if err != nil {
+		return err
+	}
 	listed := make(map[blobID]struct{})
-	err := s.disk.each([]byte{recordPrefix}, []byte{recordPrefix + 1}, func(key, value []byte) error {
+	err = s.disk.each([]byte{recordPrefix}, []byte{recordPrefix + 1}, func(key, value []byte) error {
+		m.counts[min(int(key[1]), store.Spaces-1)].Keys--
 		if err := s.checkRecord(ctx, value, listed); err != nil && ctx.Err() == nil {
 			k := parseRecordKey(key)
 			report(fmt.Sprintf("key %q in space %d: %v", k.Name, k.Space, err))
@@ -26,6 +33,11 @@ func (s *Store) Check(ctx context.Context, report func(fault string)) error {
 	})
 	if err != nil {
 		return err
+	}
+	for space, missing := range m.counts {
+		if missing.Keys != 0 {
+			report(fmt.Sprintf("the count of keys in space %d is off by %d", space, missing.Keys))
+		}
 	}
 	return s.checkForLeaks(listed, report)
 }

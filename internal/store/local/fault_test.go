@@ -73,7 +73,7 @@ func TestStagedTablesSurviveOrVanish(t *testing.T) {
 	unpublished := s.NewStage()
 	_, err := storetest.Build(unpublished.NewBuilder(), offsets)
 	must(t, errors.Join(err, unpublished.Flush()))
-	must(t, s.Update(func(tx store.Writer) error { tx.PutBytes(bigKey.Space.Key("sync"), nil); return nil }))
+	must(t, s.Update(func(tx store.Writer) error { tx.PutBytes(bigKey.Space.Key("sync"), store.Bytes, nil); return nil }))
 
 	for range 2 { // From the log, then from a checkpoint.
 		recovered := open(t, "/db", Options{Memory: 64 << 20, FS: disk.CrashClone(vfs.CrashCloneCfg{})})
@@ -139,7 +139,7 @@ func TestFailedLogWriteStopsTheStore(t *testing.T) {
 		model = model.Step(t, r, s)
 	}
 	failing.Store(true)
-	if err := s.Update(func(tx store.Writer) error { tx.PutBytes(bigKey, nil); return nil }); err == nil {
+	if err := s.Update(func(tx store.Writer) error { tx.PutBytes(bigKey, store.Bytes, nil); return nil }); err == nil {
 		t.Fatal("a write that missed the log was acknowledged")
 	}
 	if err := s.View(func(store.Reader) error { return nil }); err == nil {
@@ -166,7 +166,7 @@ func TestLowDiskRefusesGrowthOnly(t *testing.T) {
 	disk := &smallDisk{FS: vfs.NewMem()}
 	disk.free.Store(1 << 30)
 	s := open(t, "/db", Options{Memory: 64 << 20, FS: disk})
-	put := func(tx store.Writer) error { tx.PutBytes(bigKey, []byte("x")); return nil }
+	put := func(tx store.Writer) error { tx.PutBytes(bigKey, store.Bytes, []byte("x")); return nil }
 	must(t, s.Update(put))
 
 	disk.free.Store(1 << 20)

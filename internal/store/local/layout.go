@@ -7,12 +7,13 @@ import (
 )
 
 // The first byte of a Pebble key says what it holds. A checkpoint writes
-// garbage, records and the manifest in this order, as one table.
+// garbage, records, the manifest and deadlines in this order, as one table.
 const (
 	blobPrefix     = 'b' // + run + index: one encoded shard
 	garbagePrefix  = 'g' // + run of the checkpoint: blobs to delete
 	recordPrefix   = 'k' // + space + name: a key's record
 	manifestPrefix = 'm' // the last checkpoint
+	deadlinePrefix = 't' // + space + deadline + name: a key that expires
 	logPrefix      = 'w' // + last sequence number: a group of transactions
 )
 
@@ -42,6 +43,11 @@ func (id blobID) appendTo(dst []byte) []byte {
 
 func appendRecordKey(dst []byte, key store.Key) []byte {
 	return append(append(dst, recordPrefix, byte(key.Space)), key.Name...)
+}
+
+// spaceRange bounds the records or the deadlines of one space.
+func spaceRange(prefix byte, space store.Space) (from, to []byte) {
+	return []byte{prefix, byte(space)}, []byte{prefix, byte(space) + 1}
 }
 
 func parseRecordKey(key []byte) store.Key { return store.Space(key[1]).Key(string(key[2:])) }
@@ -95,3 +101,12 @@ func (d *decoder) sized() []byte {
 }
 
 func (d *decoder) blobID() blobID { return blobID{run(d.number()), uint32(d.number())} }
+
+func (d *decoder) space() store.Space {
+	space := d.number()
+	if space >= uint64(store.Spaces) {
+		d.fail()
+		return 0
+	}
+	return store.Space(space)
+}

@@ -7,6 +7,14 @@ import (
 	"github.com/rollcall/rollcall/internal/store"
 )
 
+// backlog is what a crash now would have to replay.
+type backlog struct{ logBytes, redoCost int64 }
+
+func (b *backlog) add(other backlog, sign int64) {
+	b.logBytes += sign * other.logBytes
+	b.redoCost += sign * other.redoCost
+}
+
 // maintain runs checkpoints and watches the free disk until the store closes.
 func (s *Store) maintain() {
 	tick := time.NewTicker(time.Second)
@@ -45,14 +53,14 @@ func (s *Store) maintain() {
 
 func (s *Store) checkDisk() {
 	s.mu.Lock()
-	needed := diskReserve + s.keys.dirtyBytes
+	needed := diskReserve + s.keys.usage.dirty
 	s.mu.Unlock()
 	free, known := s.disk.freeBytes()
 	s.diskIsLow.Store(known && free < needed)
 }
 
 func (s *Store) needsCheckpoint() bool {
-	return s.keys.dirtyBytes > s.budget.dirty || s.logBytes > s.budget.log
+	return s.keys.usage.dirty > s.budget.dirty || s.backlog.logBytes > s.budget.log || s.backlog.redoCost > maxRedoCost
 }
 
 func (s *Store) requestCheckpoint() {
@@ -64,7 +72,7 @@ func (s *Store) requestCheckpoint() {
 
 // waitForRoom holds a writer back while checkpoints are too far behind. It is called with mu held.
 func (s *Store) waitForRoom() error {
-	for s.keys.dirtyBytes > 2*s.budget.dirty || s.logBytes > 4*s.budget.log {
+	for s.keys.usage.dirty > 2*s.budget.dirty || s.backlog.logBytes > 4*s.budget.log {
 		if s.closed {
 			return store.ErrClosed
 		}

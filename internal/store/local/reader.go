@@ -17,11 +17,15 @@ type tx struct {
 	expiring *entry // its observers are running, and may read it
 	missing  entry  // stands in for every key after a failure
 
-	ops     []byte // for the log
-	undo    []undoStep
-	flipped []uint64 // of all undo steps
-	stages  []*stage // to publish
-	grew    bool     // needs more disk
+	ops      []byte // for the log
+	undo     []undoStep
+	flipped  []uint64 // of all undo steps
+	removed  []byte   // likewise
+	stages   []*stage // to publish
+	grew     bool     // needs more disk
+	redoCost int64
+
+	mayBulk, bulk bool // see maxUndoSteps
 }
 
 type txMode uint8
@@ -49,8 +53,10 @@ func (t *tx) Now() time.Time {
 
 // entry looks a key up, and deletes it first if its deadline has passed.
 func (t *tx) entry(key store.Key) *entry {
+	// Every operation begins here, so none is half done at the switch.
+	t.bulk = t.mayBulk && len(t.undo) >= maxUndoSteps
 	e := t.last
-	if t.err == nil && (e == nil || e.key != key) {
+	if t.err == nil && (e == nil || e.name != key.Name || e.table.space != key.Space) {
 		var err error
 		e, err = t.s.keys.get(key)
 		t.last = e
@@ -67,12 +73,12 @@ func (t *tx) entry(key store.Key) *entry {
 
 // expire is always logged, even in a transaction that otherwise only reads or derives.
 func (t *tx) expire(e *entry) {
-	mode, outer, grew := t.mode, t.expiring, t.grew
+	mode, outer, grew, key := t.mode, t.expiring, t.grew, e.key()
 	t.mode, t.expiring = logged, e
 	for _, observer := range t.s.observers {
-		t.fail(observer.Expiring(t, e.key))
+		t.fail(observer.Expiring(t, key))
 	}
-	t.Delete(e.key)
+	t.Delete(key)
 	t.mode, t.expiring, t.grew = mode, outer, grew
 }
 
@@ -81,26 +87,31 @@ func (t *tx) Info(key store.Key) store.Info { return t.entry(key).info() }
 func (t *tx) Bytes(key store.Key) []byte { return t.entry(key).bytes }
 
 func (t *tx) HasBit(key store.Key, offset uint64) bool {
-	shards := t.entry(key).shards
-	if shards == nil {
-		return false
+	e := t.entry(key)
+	if e.shards == nil {
+		return e.hasSmallBit(offset)
 	}
-	has, err := shards.has(offset)
+	has, err := e.shards.has(offset)
 	t.fail(err)
 	return has
 }
 
 func (t *tx) Bitmap(key store.Key) store.Bitmap {
-	if shards := t.entry(key).shards; shards != nil {
-		return shards.freeze()
+	switch e := t.entry(key); {
+	case e.shards != nil:
+		return e.shards.freeze()
+	case e.setBits > 0:
+		return e.shardsOfBytes(t.s.blobs).freeze()
 	}
 	return noShards
 }
+
+func (t *tx) Count(space store.Space) store.KeyCount { return t.s.keys.spaces[space].count }
 
 func (t *tx) Hold() (release func()) { return t.s.garbage.hold() }
 
 func (t *tx) Scan(space store.Space, from, to string, visit func(string, store.Info) bool) {
 	if t.err == nil {
-		t.fail(t.s.keys.scan(space, from, to, visit))
+		t.fail(t.s.keys.spaces[space].scan(t.s.disk, from, to, visit))
 	}
 }

@@ -3,27 +3,44 @@ package local
 import (
 	"bytes"
 
+	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
+
+// maxSmallBitmap is the length up to which a bitmap that is written bit by bit
+// stays a plain string: a user's check-ins for a few years. There may be
+// millions of those, and shards would take several times the memory.
+const maxSmallBitmap = 128
 
 // record is the state of one key. The zero value is a missing key.
 type record struct {
 	kind  store.Kind
 	flags store.Flags
-	// bytesFrozen means that a checkpoint may be reading bytes.
+	// bytesFrozen means that bytes is shared, and must be copied before it is changed.
 	bytesFrozen bool
+	setBits     uint32 // in bytes, of a Bits key
 	length      uint64
 	deadline    int64
 	version     uint64
 
-	bytes  []byte    // of a Bytes key
-	shards *shardSet // of a Bits key
+	// The value is in shards if it has them, and in bytes otherwise.
+	bytes  []byte
+	shards *shardSet
+}
+
+// recordOf takes the slice.
+func recordOf(kind store.Kind, value []byte) record {
+	r := record{kind: kind, length: uint64(len(value)), bytes: value}
+	if kind == store.Bits {
+		r.setBits = uint32(bitmap.CountBytes(value))
+	}
+	return r
 }
 
 func (r *record) info() store.Info {
 	info := store.Info{
 		Kind: r.kind, Flags: r.flags, Length: r.length, Deadline: r.deadline, Version: r.version,
-		Size: uint64(len(r.bytes)),
+		Count: uint64(r.setBits), Size: uint64(len(r.bytes)),
 	}
 	if r.shards != nil {
 		info.Count, info.Size = r.shards.count, uint64(r.shards.blobBytes+r.shards.residentBytes)
@@ -40,6 +57,40 @@ func (r *record) freeze() record {
 	return *r
 }
 
+// shardsOfBytes returns a small bitmap as shards.
+func (r *record) shardsOfBytes(cache *blobCache) *shardSet {
+	s := &shardSet{cache: cache}
+	if r.setBits > 0 {
+		s.put(0, slot{resident: bitmap.FromBytes(r.bytes)})
+	}
+	return s
+}
+
+// thawShards makes a missing key or a bitmap into shards that may be changed in place.
+func (r *record) thawShards(cache *blobCache) {
+	if r.shards == nil {
+		r.kind, r.shards, r.bytes, r.setBits = store.Bits, r.shardsOfBytes(cache), nil, 0
+	}
+	r.shards = r.shards.thawed()
+}
+
+// staysSmall reports whether a missing key or a bitmap is a plain string after growing to that length.
+func (r *record) staysSmall(length uint64) bool {
+	return r.shards == nil && max(length, r.length) <= maxSmallBitmap
+}
+
+// copySmall gives a small bitmap bytes of its own, at least that long.
+func (r *record) copySmall(length uint64) {
+	r.kind, r.length, r.bytesFrozen = store.Bits, max(r.length, length), false
+	old := r.bytes
+	r.bytes = make([]byte, r.length)
+	copy(r.bytes, old)
+}
+
+func (r *record) hasSmallBit(offset uint64) bool {
+	return r.kind == store.Bits && offset/8 < uint64(len(r.bytes)) && r.bytes[offset/8]&(0x80>>(offset%8)) != 0
+}
+
 func (r *record) blobIDs() []blobID {
 	if r.shards == nil {
 		return nil
@@ -54,27 +105,28 @@ func (r *record) memSize() int64 {
 	return r.shards.residentBytes + int64(len(r.shards.slots)+1)*slotOverhead
 }
 
+// A stored record's value is one of these, after its head.
+const (
+	storedBytes = iota
+	storedShards
+)
+
 func (r *record) appendTo(dst []byte) []byte {
 	info := r.info()
-	dst = appendNumbers(dst, uint64(r.kind), uint64(r.flags), r.length, uint64(r.deadline), r.version)
-	if r.kind == store.Bits {
-		return r.shards.appendTo(appendNumbers(dst, info.Count, info.Size))
+	dst = appendNumbers(dst, uint64(r.kind), uint64(r.flags), r.length, uint64(r.deadline), r.version, info.Count, info.Size)
+	if r.shards != nil {
+		return r.shards.appendTo(append(dst, storedShards))
 	}
-	return append(dst, r.bytes...)
+	return append(append(dst, storedBytes), r.bytes...)
 }
 
 // info reads the head of a record, which is all that a scan needs.
 func (d *decoder) info() store.Info {
 	info := store.Info{
 		Kind: store.Kind(d.number()), Flags: store.Flags(d.number()),
-		Length: d.number(), Deadline: int64(d.number()), Version: d.number(),
+		Length: d.number(), Deadline: int64(d.number()), Version: d.number(), Count: d.number(), Size: d.number(),
 	}
-	switch info.Kind {
-	case store.Bits:
-		info.Count, info.Size = d.number(), d.number()
-	case store.Bytes:
-		info.Size = info.Length
-	default:
+	if info.Kind > store.List {
 		d.fail()
 	}
 	return info
@@ -83,13 +135,14 @@ func (d *decoder) info() store.Info {
 func decodeRecord(data []byte, cache *blobCache) (record, error) {
 	d := decoder{rest: data}
 	info := d.info()
-	r := record{kind: info.Kind, flags: info.Flags, length: info.Length, deadline: info.Deadline, version: info.Version}
-	if info.Kind == store.Bits {
+	r := record{kind: info.Kind, length: info.Length}
+	if d.number() == storedShards {
 		r.shards = d.shardSet(cache)
 	} else {
-		r.bytes = bytes.Clone(d.rest)
+		r = recordOf(info.Kind, bytes.Clone(d.rest))
 	}
-	if got := r.info(); got.Count != info.Count || (r.kind == store.Bytes && got.Size != info.Size) {
+	r.flags, r.deadline, r.version = info.Flags, info.Deadline, info.Version
+	if got := r.info(); got.Count != info.Count || got.Length != info.Length {
 		d.fail()
 	}
 	return r, d.err

@@ -15,10 +15,15 @@ const (
 	opPutShards
 	opPublish
 	opPutBytes
-	opPatchBytes
+	opSpliceBytes
 	opSetFlags
 	opSetDeadline
 	opDelete
+	opExtend
+	opRename
+	opClear
+	opRecord
+	opRedo
 )
 
 // replay applies the log after the last checkpoint, through the code that wrote it.
@@ -33,7 +38,7 @@ func (s *Store) replay() error {
 			return in.err
 		})
 		s.seq++
-		s.logBytes += int64(len(ops))
+		s.backlog.logBytes += int64(len(ops))
 		return err
 	})
 	if err != nil {
@@ -43,11 +48,7 @@ func (s *Store) replay() error {
 }
 
 func (t *tx) apply(in *decoder, offsets *[]uint64) {
-	op, key := opCode(in.number()), store.Space(in.number()).Key(string(in.sized()))
-	if int(key.Space) >= store.Spaces {
-		in.fail()
-		return
-	}
+	op, key := opCode(in.number()), in.space().Key(string(in.sized()))
 	switch op {
 	case opSetBits, opClearBits:
 		*offsets = (*offsets)[:0]
@@ -63,15 +64,30 @@ func (t *tx) apply(in *decoder, offsets *[]uint64) {
 	case opPublish:
 		t.s.garbage.publish(run(in.number()), uint32(in.number()))
 	case opPutBytes:
-		t.PutBytes(key, in.sized())
-	case opPatchBytes:
-		t.PatchBytes(key, int(in.number()), in.sized())
+		t.PutBytes(key, store.Kind(in.number()), in.sized())
+	case opSpliceBytes:
+		t.SpliceBytes(key, int(in.number()), int(in.number()), in.sized())
 	case opSetFlags:
 		t.SetFlags(key, store.Flags(in.number()))
 	case opSetDeadline:
 		t.SetDeadline(key, int64(in.number()))
 	case opDelete:
 		t.Delete(key)
+	case opExtend:
+		t.Extend(key, in.number())
+	case opRename:
+		t.Rename(key, string(in.sized()))
+	case opClear:
+		t.Clear(key.Space)
+	case opRecord:
+		r, err := decodeRecord(in.sized(), t.s.blobs)
+		e := t.entry(key)
+		if t.fail(err); t.err == nil {
+			t.replace(e, r)
+			e.version = r.version
+		}
+	case opRedo:
+		t.fail(t.s.redo(t, in.sized()))
 	default:
 		in.fail()
 	}

@@ -25,25 +25,50 @@ type sortedWriter struct {
 	err   error
 }
 
+// set deletes the key if value is nil.
 func (w *sortedWriter) set(key, value []byte) {
+	if value == nil {
+		w.add(pebble.InternalKeyKindDelete, key, nil)
+	} else {
+		w.add(pebble.InternalKeyKindSet, key, value)
+	}
+}
+
+func (w *sortedWriter) delete(key []byte) { w.set(key, nil) }
+
+// deleteRange deletes what was there before. It comes ahead of any keys in the range.
+func (w *sortedWriter) deleteRange(from, to []byte) {
+	w.add(pebble.InternalKeyKindRangeDelete, from, to)
+}
+
+func (w *sortedWriter) add(kind pebble.InternalKeyKind, key, value []byte) {
 	w.size += len(key) + len(value)
 	if w.table == nil && w.size > maxBatchBytes && w.err == nil {
 		w.err = w.startTable()
 	}
 	switch {
 	case w.err != nil:
-	case w.table == nil && value == nil:
-		w.err = w.batch.Delete(key, nil)
-	case w.table == nil:
+	case w.table != nil:
+		w.err = w.addToTable(kind, key, value)
+	case kind == pebble.InternalKeyKindSet:
 		w.err = w.batch.Set(key, value, nil)
-	case value == nil:
-		w.err = w.table.Delete(key)
+	case kind == pebble.InternalKeyKindDelete:
+		w.err = w.batch.Delete(key, nil)
 	default:
-		w.err = w.table.Set(key, value)
+		w.err = w.batch.DeleteRange(key, value, nil)
 	}
 }
 
-func (w *sortedWriter) delete(key []byte) { w.set(key, nil) }
+func (w *sortedWriter) addToTable(kind pebble.InternalKeyKind, key, value []byte) error {
+	switch kind {
+	case pebble.InternalKeyKindSet:
+		return w.table.Set(key, value)
+	case pebble.InternalKeyKindDelete:
+		return w.table.Delete(key)
+	default:
+		return w.table.DeleteRange(key, value)
+	}
+}
 
 func (w *sortedWriter) startTable() error {
 	d := w.disk
@@ -61,12 +86,7 @@ func (w *sortedWriter) startTable() error {
 		if !ok {
 			return err
 		}
-		if kind == pebble.InternalKeyKindDelete {
-			err = w.table.Delete(key)
-		} else {
-			err = w.table.Set(key, value)
-		}
-		if err != nil {
+		if err := w.addToTable(kind, key, value); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,8 @@ type Options struct {
 	LockWait time.Duration
 	// Logger receives the failures of background work. The default is [slog.Default].
 	Logger *slog.Logger
+	// Redo carries out, when the log is replayed, a command that was given to [store.Writer.Redoable].
+	Redo func(tx store.Writer, command []byte) error
 	// FS and Clock default to the real ones.
 	FS    vfs.FS
 	Clock func() time.Time
@@ -30,10 +32,10 @@ type Options struct {
 
 // Store is the embedded [store.Store].
 type Store struct {
-	budget    budget
-	clock     func() time.Time
-	logger    *slog.Logger
-	observers []store.Observer
+	budget budget
+	clock  func() time.Time
+	logger *slog.Logger
+	redo   func(store.Writer, []byte) error
 
 	disk      *disk
 	log       *commitLog
@@ -45,7 +47,8 @@ type Store struct {
 	tx            tx
 	keys          *keyTable
 	seq           uint64 // of the last logged transaction
-	logBytes      int64  // since the last checkpoint
+	backlog       backlog
+	observers     []store.Observer
 	roomMade      sync.Cond
 	checkpointErr error
 	closed        bool
@@ -73,12 +76,11 @@ func Open(dir string, opts Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		budget: limits, clock: opts.Clock, logger: opts.Logger,
+		budget: limits, clock: opts.Clock, logger: opts.Logger, redo: opts.Redo,
 		disk: d, blobs: &blobCache{disk: d},
 		checkpointWanted: make(chan struct{}, 1), closing: make(chan struct{}),
 	}
 	s.tx.s, s.roomMade.L = s, &s.mu
-	s.keys = newKeyTable(d, s.blobs, limits.cache)
 	if err := s.recover(); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
@@ -92,7 +94,7 @@ func (s *Store) recover() error {
 	if err != nil {
 		return err
 	}
-	s.seq = m.seq
+	s.seq, s.keys = m.seq, newKeyTable(s.disk, s.blobs, s.budget.cache, m.counts)
 	s.garbage = &collector{disk: s.disk, blobs: s.blobs, nextRun: m.nextRun, open: map[run]struct{}{}, readers: map[run]int{}}
 	for _, r := range m.openRuns {
 		s.garbage.open[r] = struct{}{}
@@ -108,7 +110,11 @@ func (s *Store) recover() error {
 }
 
 // Observe implements [store.Store].
-func (s *Store) Observe(o store.Observer) { s.observers = append(s.observers, o) }
+func (s *Store) Observe(o store.Observer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observers = append(s.observers, o)
+}
 
 // Close implements [store.Store]. Bitmaps that are still held fail to load afterwards.
 func (s *Store) Close() error {

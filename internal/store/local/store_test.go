@@ -29,6 +29,7 @@ func must(t *testing.T, err error) {
 func open(t *testing.T, dir string, opts Options) *Store {
 	t.Helper()
 	opts.Logger = slog.New(slog.DiscardHandler)
+	opts.Redo = storetest.Redo
 	s, err := Open(dir, opts)
 	must(t, err)
 	return s
@@ -126,8 +127,8 @@ func TestMemoryAndDiskStayBounded(t *testing.T) {
 		must(t, readBigKey(s))
 	}
 	must(t, s.Compact(t.Context()))
-	if s.blobs.size+s.keys.cleanBytes+s.keys.dirtyBytes > memory/2 {
-		t.Errorf("holding %d bytes of blobs and %d of records", s.blobs.size, s.keys.cleanBytes+s.keys.dirtyBytes)
+	if s.blobs.size+s.keys.usage.clean+s.keys.usage.dirty > memory/2 {
+		t.Errorf("holding %d bytes of blobs and %d of records", s.blobs.size, s.keys.usage.clean+s.keys.usage.dirty)
 	}
 	if tables := s.disk.db.Metrics().Total().TablesSize; tables > 2<<20 {
 		t.Errorf("one key of 1.4 MB takes %d bytes", tables)

@@ -1,33 +1,15 @@
 package local
 
-import (
-	"slices"
-
-	"github.com/rollcall/rollcall/internal/store"
-)
-
-// undoStep takes one write back.
-type undoStep struct {
-	entry  *entry
-	before record
-
-	// Writes in place also say what they changed inside the value.
-	flipped     []uint64
-	on          bool
-	overwritten []byte
-	at          int
-}
+import "github.com/rollcall/rollcall/internal/store"
 
 // View implements [store.Store].
 func (s *Store) View(read func(store.Reader) error) error {
-	seq, err := s.transact(logged, false, func(t *tx) error { return read(t) })
-	return s.settle(seq, err)
+	return s.settle(s.transact(logged, false, func(t *tx) error { return read(t) }))
 }
 
 // Update implements [store.Store].
 func (s *Store) Update(write func(store.Writer) error) error {
-	seq, err := s.transact(logged, true, func(t *tx) error { return write(t) })
-	return s.settle(seq, err)
+	return s.settle(s.transact(logged, true, func(t *tx) error { return write(t) }))
 }
 
 // Derive implements [store.Store].
@@ -35,6 +17,22 @@ func (s *Store) Derive(write func(store.Writer) error) error {
 	_, err := s.transact(derived, false, func(t *tx) error { return write(t) })
 	return err
 }
+
+// Apply implements [store.Store].
+func (s *Store) Apply(mayGrow bool, body func(store.Writer) error) (store.Ticket, error) {
+	seq, err := s.transact(logged, mayGrow, func(t *tx) error { return body(t) })
+	return store.Ticket(seq), err
+}
+
+// Latest implements [store.Store].
+func (s *Store) Latest() store.Ticket {
+	s.log.mu.Lock()
+	defer s.log.mu.Unlock()
+	return store.Ticket(s.log.last)
+}
+
+// Wait implements [store.Store].
+func (s *Store) Wait(ticket store.Ticket) error { return s.log.wait(uint64(ticket)) }
 
 // settle waits for the log even after an error, which may also tell of an earlier write.
 func (s *Store) settle(seq uint64, err error) error {
@@ -57,7 +55,7 @@ func (s *Store) transact(mode txMode, throttle bool, body func(*tx) error) (seq 
 		return 0, store.ErrClosed
 	}
 	t := &s.tx
-	t.mode = mode
+	t.mode, t.mayBulk = mode, mode == logged
 	defer t.end() // Rolls back, also on a panic, unless commit has run.
 
 	if err = body(t); t.err != nil {
@@ -74,16 +72,23 @@ func (s *Store) transact(mode txMode, throttle bool, body func(*tx) error) (seq 
 
 func (t *tx) commit() {
 	s := t.s
+	if t.bulk {
+		t.logBulk()
+	}
 	if len(t.ops) > 0 {
 		s.log.append(t.ops)
 		s.seq++
-		s.logBytes += int64(len(t.ops))
+		s.backlog.add(backlog{int64(len(t.ops)), t.redoCost}, +1)
 	}
 	for _, st := range t.stages {
 		s.garbage.publish(st.blobs.run, st.blobs.count)
 	}
+	var weighed *entry
 	for i := range t.undo {
-		s.keys.reweigh(t.undo[i].entry)
+		if e := t.undo[i].entry; e != nil && e != weighed {
+			weighed = e
+			e.reweigh()
+		}
 	}
 	if len(t.undo) > 0 && s.needsCheckpoint() {
 		s.requestCheckpoint()
@@ -92,27 +97,11 @@ func (t *tx) commit() {
 }
 
 func (t *tx) end() {
-	for _, step := range slices.Backward(t.undo) {
-		step.revert()
-		t.s.keys.reweigh(step.entry)
-		t.notify(step.entry, store.Change{Replaced: true})
+	for i := len(t.undo) - 1; i >= 0; i-- {
+		t.revert(&t.undo[i])
 	}
 	t.s.keys.trim()
-	*t = tx{s: t.s, ops: reuse(t.ops), undo: recycle(t.undo), flipped: reuse(t.flipped)}
-}
-
-func (u *undoStep) revert() {
-	e := u.entry
-	if len(u.flipped) > 0 && u.before.shards != nil {
-		u.before.shards = e.shards.thawed()
-		for _, offset := range u.flipped {
-			_, _ = u.before.shards.setBit(offset, !u.on) // The shard was just written, so it is in memory.
-		}
-	}
-	if u.overwritten != nil {
-		copy(u.before.bytes[u.at:], u.overwritten)
-	}
-	e.record = u.before
+	*t = tx{s: t.s, ops: reuse(t.ops), undo: recycle(t.undo), flipped: reuse(t.flipped), removed: reuse(t.removed)}
 }
 
 // reuse empties a buffer, and lets go of one that a rare large transaction grew.

@@ -2,21 +2,19 @@ package local
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
-	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
 // Each write has the same steps: find the entry, note how to undo the write,
 // change memory, log the effect, and tell the observers.
 
-// writable returns the entry of a key that is missing or of that kind, or nil after a failure.
-func (t *tx) writable(key store.Key, kind store.Kind) *entry {
+// writable returns the entry of a key that is missing or of one of the kinds, or nil after a failure.
+func (t *tx) writable(key store.Key, kinds ...store.Kind) *entry {
 	e := t.entry(key)
-	if e.kind != store.None && e.kind != kind {
+	if e.kind != store.None && !slices.Contains(kinds, e.kind) {
 		t.fail(fmt.Errorf("key %q: %w", key.Name, store.ErrWrongKind))
 	}
 	if t.err != nil {
@@ -25,15 +23,13 @@ func (t *tx) writable(key store.Key, kind store.Kind) *entry {
 	return e
 }
 
-// edit records an entry's state before it changes.
-func (t *tx) edit(e *entry) *undoStep {
-	t.s.keys.markChanged(e)
-	t.undo = append(t.undo, undoStep{entry: e, before: e.record})
-	return &t.undo[len(t.undo)-1]
+// log starts an operation on a key and returns whether its arguments should follow.
+func (t *tx) log(op opCode, key store.Key) bool {
+	return !t.bulk && t.logAlways(op, key)
 }
 
-// log starts an operation and returns whether its arguments should follow.
-func (t *tx) log(op opCode, key store.Key) bool {
+// logAlways is log for what a bulk transaction's records would not show.
+func (t *tx) logAlways(op opCode, key store.Key) bool {
 	if t.mode != logged {
 		return false
 	}
@@ -43,10 +39,13 @@ func (t *tx) log(op opCode, key store.Key) bool {
 
 // notify reports a change that is not, or not only, to the contents.
 func (t *tx) notify(e *entry, change store.Change) {
-	if !e.key.Space.IsObserved() {
-		return
+	if e.recount(); e.table.space.IsObserved() {
+		change.Key, change.Info = e.key(), e.info()
+		t.tell(change)
 	}
-	change.Key, change.Info = e.key, e.info()
+}
+
+func (t *tx) tell(change store.Change) {
 	for _, observer := range t.s.observers {
 		observer.Changed(change)
 	}
@@ -60,142 +59,58 @@ func (t *tx) rewritten(e *entry, change store.Change) {
 	t.notify(e, change)
 }
 
-// thawBits makes the entry a bitmap that may be changed in place.
-func (t *tx) thawBits(e *entry) {
+// replace gives a key another record.
+func (t *tx) replace(e *entry, r record) {
+	t.edit(e)
+	e.record = r
+	e.table.deadlines.note(e)
+	t.rewritten(e, store.Change{Replaced: true})
+}
+
+func (t *tx) PutBytes(key store.Key, kind store.Kind, value []byte) {
+	if e := t.entry(key); t.err == nil {
+		if t.grew = true; t.log(opPutBytes, key) {
+			t.ops = appendSized(append(t.ops, byte(kind)), value)
+		}
+		t.replace(e, recordOf(kind, bytes.Clone(value)))
+	}
+}
+
+func (t *tx) SpliceBytes(key store.Key, at, remove int, insert []byte) {
+	e := t.writable(key, store.Bytes, store.List)
+	if e == nil {
+		return
+	}
+	if at+remove > len(e.bytes) {
+		t.fail(fmt.Errorf("%w: key %q is shorter than a write expects", store.ErrCorrupt, key.Name))
+		return
+	}
+	if step := t.edit(e); step != nil && e.kind != store.None {
+		first := len(t.removed)
+		t.removed = append(t.removed, e.bytes[at:at+remove]...)
+		step.splice = splice{done: true, at: at, inserted: len(insert), removed: t.removed[first:]}
+	}
+	if t.log(opSpliceBytes, key) {
+		t.ops = appendSized(appendNumbers(t.ops, uint64(at), uint64(remove)), insert)
+	}
 	if e.kind == store.None {
-		e.kind, e.shards = store.Bits, &shardSet{cache: t.s.blobs}
+		e.kind = store.Bytes
 	}
-	e.shards = e.shards.thawed()
-}
-
-func (t *tx) SetBits(key store.Key, offsets []uint64, on bool) int {
-	e := t.writable(key, store.Bits)
-	if e == nil || len(offsets) == 0 || (e.kind == store.None && !on) {
-		return 0
-	}
-	before, first := e.record, len(t.flipped)
-	t.thawBits(e)
-	for i, offset := range offsets {
-		if i%bitmap.PrefetchGroup == 0 && len(offsets) > 1 {
-			e.shards.prefetch(offsets[i:min(i+bitmap.PrefetchGroup, len(offsets))])
-		}
-		changed, err := e.shards.setBit(offset, on)
-		if err != nil {
-			t.fail(err)
-			break
-		}
-		if changed {
-			t.flipped = append(t.flipped, offset)
-		}
-	}
-	flipped := t.flipped[first:]
-	if len(flipped) == 0 {
-		return 0
-	}
-	step := t.edit(e)
-	step.before, step.flipped, step.on = before, flipped, on
-
-	op := opClearBits
-	if on {
-		op, t.grew = opSetBits, true
-		e.length = max(e.length, slices.Max(flipped)/8+1)
-	}
-	if t.log(op, key) {
-		t.ops = appendNumbers(binary.AppendUvarint(t.ops, uint64(len(flipped))), flipped...)
-	}
-	t.rewritten(e, store.Change{Flipped: flipped, On: on})
-	return len(flipped)
-}
-
-func (t *tx) PutShards(key store.Key, b store.Bitmap) {
-	e := t.writable(key, store.Bits)
-	if e == nil {
-		return
-	}
-	from, err := t.adopt(b)
-	if err != nil {
-		t.fail(err)
-		return
-	}
-	length, err := from.length()
-	if err != nil {
-		t.fail(err)
-		return
-	}
-	t.putShards(e, from, length)
-}
-
-// adopt returns b's shards in a form that a key can own: a blob belongs to one key only.
-func (t *tx) adopt(b store.Bitmap) (*shardSet, error) {
-	if staged, ok := b.(*shardSet); ok && staged.stage != nil {
-		if !slices.Contains(t.stages, staged.stage) {
-			t.publish(staged.stage)
-		}
-		return staged, nil
-	}
-	copied := &shardSet{cache: t.s.blobs}
-	for _, number := range b.Shards() {
-		shard, err := b.Shard(number)
-		if err != nil {
-			return nil, err
-		}
-		copied.put(number, slot{resident: shard})
-	}
-	return copied, nil
-}
-
-func (t *tx) publish(st *stage) {
-	t.stages = append(t.stages, st)
-	if t.log(opPublish, store.Key{}) {
-		t.ops = appendNumbers(t.ops, uint64(st.blobs.run), uint64(st.blobs.count))
-	}
-}
-
-func (t *tx) putShards(e *entry, from *shardSet, length uint64) {
-	e.freeze() // Undoing goes back to this version.
-	t.edit(e)
-	t.thawBits(e)
-	for at, number := range from.numbers {
-		e.shards.put(number, from.slots[at])
-	}
-	e.length, t.grew = max(e.length, length), true
-	if t.log(opPutShards, e.key) {
-		t.ops = from.appendTo(appendNumbers(t.ops, length))
-	}
+	e.splice(at, remove, insert)
+	t.grew = t.grew || len(insert) > remove
 	t.rewritten(e, store.Change{Replaced: true})
 }
 
-func (t *tx) PutBytes(key store.Key, value []byte) {
-	e := t.entry(key)
-	if t.err != nil {
-		return
+func (r *record) splice(at, remove int, insert []byte) {
+	if r.bytesFrozen {
+		r.bytes, r.bytesFrozen = bytes.Clone(r.bytes), false
 	}
-	t.edit(e)
-	e.record = record{kind: store.Bytes, length: uint64(len(value)), bytes: bytes.Clone(value)}
-	if t.grew = true; t.log(opPutBytes, key) {
-		t.ops = appendSized(t.ops, value)
+	if remove == len(insert) {
+		copy(r.bytes[at:], insert) // Replace would move the rest onto itself.
+	} else {
+		r.bytes = slices.Replace(r.bytes, at, at+remove, insert...)
 	}
-	t.rewritten(e, store.Change{Replaced: true})
-}
-
-func (t *tx) PatchBytes(key store.Key, at int, data []byte) {
-	e := t.writable(key, store.Bytes)
-	if e == nil {
-		return
-	}
-	step := t.edit(e)
-	if e.bytesFrozen {
-		e.bytes, e.bytesFrozen = bytes.Clone(e.bytes), false
-	} else if at < len(e.bytes) {
-		step.at, step.overwritten = at, bytes.Clone(e.bytes[at:min(at+len(data), len(e.bytes))])
-	}
-	e.bytes = append(e.bytes, make([]byte, max(0, at+len(data)-len(e.bytes)))...)
-	copy(e.bytes[at:], data)
-	e.kind, e.length = store.Bytes, uint64(len(e.bytes))
-	if t.grew = true; t.log(opPatchBytes, key) {
-		t.ops = appendSized(appendNumbers(t.ops, uint64(at)), data)
-	}
-	t.rewritten(e, store.Change{Replaced: true})
+	r.length = uint64(len(r.bytes))
 }
 
 func (t *tx) SetFlags(key store.Key, flags store.Flags) {
@@ -214,6 +129,7 @@ func (t *tx) SetDeadline(key store.Key, unixMilli int64) {
 		if e.deadline = unixMilli; t.log(opSetDeadline, key) {
 			t.ops = appendNumbers(t.ops, uint64(unixMilli))
 		}
+		e.table.deadlines.note(e)
 		t.notify(e, store.Change{})
 	}
 }
@@ -223,9 +139,52 @@ func (t *tx) Delete(key store.Key) bool {
 	if e.kind == store.None {
 		return false
 	}
-	t.edit(e)
-	e.record = record{}
 	t.log(opDelete, key)
-	t.rewritten(e, store.Change{Replaced: true})
+	t.replace(e, record{})
 	return true
+}
+
+func (t *tx) Rename(from store.Key, to string) {
+	source, target := t.entry(from), t.entry(from.Space.Key(to))
+	if t.err != nil || source.kind == store.None || source == target {
+		return
+	}
+	if t.log(opRename, from) {
+		t.ops = appendSized(t.ops, to)
+	}
+	moved := source.freeze() // Undoing gives it back to the source.
+	t.replace(source, record{})
+	t.replace(target, moved)
+}
+
+func (t *tx) Clear(space store.Space) {
+	if t.err != nil || t.s.keys.spaces[space].count.Keys == 0 {
+		return
+	}
+	empty := newSpaceTable(space, store.KeyCount{}, nil)
+	empty.cleared = true
+	t.undo = append(t.undo, undoStep{table: t.swapTable(empty)})
+	t.logAlways(opClear, space.Key(""))
+}
+
+func (t *tx) swapTable(table *spaceTable) (old *spaceTable) {
+	old, t.last = t.s.keys.swap(table), nil
+	if table.space.IsObserved() {
+		t.tell(store.Change{Key: table.space.Key(""), Cleared: true})
+	}
+	return old
+}
+
+func (t *tx) Redoable(command []byte, cost int64, effect func() error) error {
+	if t.bulk || t.mode != logged {
+		return effect()
+	}
+	t.log(opRedo, store.Key{})
+	t.ops = appendSized(t.ops, command)
+	t.redoCost += cost
+	t.mode = derived
+	// The command is in the log now, so only undoing the transaction can take it back.
+	t.fail(effect())
+	t.mode = logged
+	return t.err
 }

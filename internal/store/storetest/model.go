@@ -52,7 +52,7 @@ func (m Model) TryStep(r *rand.Rand, s store.Store) (Model, error) {
 	}
 	err = s.Update(func(tx store.Writer) error {
 		for range 1 + r.IntN(4) {
-			key := spaces[r.IntN(len(spaces))].Key(fmt.Sprintf("k%d\xff", r.IntN(6))[:2+r.IntN(2)])
+			key := spaces[r.IntN(len(spaces))].Key(randomName(r))
 			if r.IntN(6) == 0 && staged != nil && next[key].kind != store.Bytes {
 				tx.PutShards(key, staged)
 				next[key], staged = next[key].withShards(stagedBits), nil
@@ -73,7 +73,7 @@ func (m Model) TryStep(r *rand.Rand, s store.Store) (Model, error) {
 
 func (m Model) write(r *rand.Rand, tx store.Writer, key store.Key) error {
 	v := m[key]
-	switch op := r.IntN(12); {
+	switch op := r.IntN(18); {
 	case op < 5 && v.kind != store.Bytes:
 		offsets, on := randomOffsets(r), r.IntN(3) > 0
 		if !on && r.IntN(2) == 0 {
@@ -90,14 +90,47 @@ func (m Model) write(r *rand.Rand, tx store.Writer, key store.Key) error {
 		tx.PutShards(key, inMemory)
 		v = v.withShards(offsets)
 	case op < 7 && v.kind == store.Bytes:
-		at, data := r.IntN(40), randomBytes(r)
-		tx.PatchBytes(key, at, data)
-		v.bytes = append(bytes.Clone(v.bytes), make([]byte, max(0, at+len(data)-len(v.bytes)))...)
+		at, data := r.IntN(len(v.bytes)+1), randomBytes(r)
+		remove := r.IntN(len(v.bytes) - at + 1)
+		tx.SpliceBytes(key, at, remove, data)
+		v.bytes = slices.Concat(v.bytes[:at], data, v.bytes[at+remove:])
 		v.length = uint64(len(v.bytes))
-		copy(v.bytes[at:], data)
+	case op == 11 && v.kind != store.Bytes:
+		length := r.Uint64N(200)
+		tx.Extend(key, length)
+		v.kind, v.length = store.Bits, max(v.length, length)
+	case op == 12:
+		data := randomBytes(r)
+		tx.PutBytes(key, store.Bits, data)
+		v = value{kind: store.Bits, length: uint64(len(data))}
+		for _, place := range bitmap.FromBytes(data).AppendPlaces(nil) {
+			v.bits = append(v.bits, uint64(place))
+		}
+	case op == 13:
+		to := randomName(r)
+		if tx.Rename(key, to); v.kind != store.None && to != key.Name {
+			m[key.Space.Key(to)], v = v, value{}
+		}
+	case op == 14 && r.IntN(4) == 0:
+		tx.Clear(key.Space)
+		maps.DeleteFunc(m, func(k store.Key, _ value) bool { return k.Space == key.Space })
+		v = value{}
+	case op == 15 && r.IntN(4) == 0:
+		// So many writes that a store may stop keeping track of each.
+		for range 20_000 {
+			tx.PutBytes(key, store.Bytes, nil)
+			tx.Delete(key)
+		}
+		v = value{}
+	case op == 16:
+		command := append([]byte{byte(key.Space)}, key.Name...)
+		if err := tx.Redoable(command, 1, func() error { return Redo(tx, command) }); err != nil {
+			return err
+		}
+		v = value{kind: store.Bytes, bytes: []byte{byte(v.length)}, length: 1}
 	case op == 7:
 		data := randomBytes(r)
-		tx.PutBytes(key, data)
+		tx.PutBytes(key, store.Bytes, data)
 		v = value{kind: store.Bytes, bytes: data, length: uint64(len(data))}
 	case op == 8:
 		v.flags = store.Flags(r.IntN(4))
@@ -116,6 +149,15 @@ func (m Model) write(r *rand.Rand, tx store.Writer, key store.Key) error {
 	}
 	return nil
 }
+
+// Redo carries out the model's one redoable command: it replaces a key with its length.
+func Redo(tx store.Writer, command []byte) error {
+	key := store.Space(command[0]).Key(string(command[1:]))
+	tx.PutBytes(key, store.Bytes, []byte{byte(tx.Info(key).Length)})
+	return nil
+}
+
+func randomName(r *rand.Rand) string { return fmt.Sprintf("k%d\xff", r.IntN(3))[:2+r.IntN(2)] }
 
 func (v value) withBits(offsets []uint64, on bool) value {
 	sorted := slices.Compact(slices.Sorted(slices.Values(offsets)))
@@ -144,8 +186,11 @@ func (v value) withShards(offsets []uint64) value {
 // randomOffsets spans shards that are small enough to stay in a record, and ones that are not.
 func randomOffsets(r *rand.Rand) []uint64 {
 	offsets := make([]uint64, []int{0, 1, 10, 600, 3000}[r.IntN(5)])
+	small := r.IntN(3) == 0
 	for i := range offsets {
-		offsets[i] = []uint64{0, 0, 1, 70000}[r.IntN(4)]*bitmap.ShardSize + r.Uint64N(3)<<16 + r.Uint64N(2000)
+		if offsets[i] = r.Uint64N(1030); !small {
+			offsets[i] += []uint64{0, 0, 1, 70000}[r.IntN(4)]*bitmap.ShardSize + r.Uint64N(3)<<16
+		}
 	}
 	return offsets
 }
@@ -199,8 +244,8 @@ func (m Model) Diff(s store.Store) error {
 				names, scanned[space.Key(name)] = append(names, name), info
 				return true
 			})
-			if !slices.IsSorted(names) {
-				return fmt.Errorf("scanned out of order: %q", names)
+			if !slices.IsSorted(names) || tx.Count(space).Keys != int64(len(names)) {
+				return fmt.Errorf("counted %d keys and scanned %q", tx.Count(space).Keys, names)
 			}
 		}
 		if len(scanned) != len(m) {
@@ -221,7 +266,7 @@ func (v value) diff(tx store.Reader, key store.Key, scanned store.Info) error {
 	if info.Size, scanned.Size = 0, 0; info != want || scanned != want {
 		return fmt.Errorf("described as %+v and scanned as %+v, want %+v", info, scanned, want)
 	}
-	if got := tx.Bytes(key); !bytes.Equal(got, v.bytes) {
+	if got := tx.Bytes(key); v.kind == store.Bytes && !bytes.Equal(got, v.bytes) {
 		return fmt.Errorf("holds %q, want %q", got, v.bytes)
 	}
 	got, err := Offsets(tx.Bitmap(key))

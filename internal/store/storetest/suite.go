@@ -15,7 +15,7 @@ import (
 )
 
 // A Backend makes an empty place for a store that tells time by the clock.
-// Each call of open opens that same place, after the last store was closed.
+// Each call of open opens that same place, with [Redo], after the last store was closed.
 type Backend func(t *testing.T, clock func() time.Time) (open func() store.Store)
 
 // Run runs the suite.
@@ -25,6 +25,7 @@ func Run(t *testing.T, backend Backend) {
 		"held bitmaps":        testHeldBitmaps,
 		"versions":            testVersions,
 		"expiry":              testExpiry,
+		"reaping":             testReaping,
 		"wrong kind":          testWrongKind,
 		"walk":                testWalk,
 		"dictionary":          testDictionary,
@@ -144,12 +145,12 @@ type lastWords struct{}
 func (lastWords) Changed(store.Change) {}
 
 func (lastWords) Expiring(tx store.Writer, dying store.Key) error {
-	tx.PutBytes(dying.Space.Key("copy"), tx.Bytes(dying))
+	tx.PutBytes(dying.Space.Key("copy"), store.Bytes, tx.Bytes(dying))
 	return nil
 }
 
 func testExpiry(t *testing.T, s *subject) {
-	s.update(func(tx store.Writer) { tx.PutBytes(key, []byte("value")); tx.SetDeadline(key, 1000) })
+	s.update(func(tx store.Writer) { tx.PutBytes(key, store.Bytes, []byte("value")); tx.SetDeadline(key, 1000) })
 	s.reopen()
 	s.Observe(lastWords{})
 	if s.now.Store(1000); s.info(key).Kind != store.Bytes {
@@ -165,9 +166,42 @@ func testExpiry(t *testing.T, s *subject) {
 	}
 }
 
+func testReaping(t *testing.T, s *subject) {
+	const keys = 1000
+	set := func(first int) {
+		s.update(func(tx store.Writer) {
+			for i := first; i < keys; i += 2 {
+				tx.PutBytes(key.Space.Key(fmt.Sprint(i)), store.Bytes, nil)
+				tx.SetDeadline(key.Space.Key(fmt.Sprint(i)), int64(1+i))
+			}
+		})
+	}
+	set(0)
+	s.reopen()
+	set(1)
+	s.update(func(tx store.Writer) { tx.SetDeadline(key.Space.Key("0"), 0) })
+	for _, now := range []int64{0, 10, 11, 900, keys + 1} {
+		s.now.Store(now)
+		for more := true; more; {
+			var err error
+			more, err = s.Reap()
+			must(t, err)
+		}
+		left := keys - max(now-1, 1)
+		s.update(func(tx store.Writer) {
+			if got, want := tx.Count(key.Space), (store.KeyCount{Keys: left + 1, Expiring: left}); got != want {
+				t.Errorf("at %d ms there are %+v, want %+v", now, got, want)
+			}
+		})
+		if now == 11 {
+			must(t, s.Compact(t.Context()))
+		}
+	}
+}
+
 func testWrongKind(t *testing.T, s *subject) {
 	err := s.Update(func(tx store.Writer) error {
-		tx.PutBytes(key, []byte("text"))
+		tx.PutBytes(key, store.Bytes, []byte("text"))
 		tx.SetBits(key, []uint64{1}, true)
 		return nil
 	})
@@ -183,9 +217,9 @@ func testWalk(t *testing.T, s *subject) {
 		s.update(func(tx store.Writer) {
 			for i := half; i < 10_000; i += 2 {
 				want = append(want, fmt.Sprintf("b\xff%05d", i))
-				tx.PutBytes(key.Space.Key(want[len(want)-1]), nil)
+				tx.PutBytes(key.Space.Key(want[len(want)-1]), store.Bytes, nil)
 			}
-			tx.PutBytes(key.Space.Key([]string{"b", "c"}[half]), nil)
+			tx.PutBytes(key.Space.Key([]string{"b", "c"}[half]), store.Bytes, nil)
 		})
 	}
 	var got []string

@@ -1,0 +1,54 @@
+package keyspace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// A Watch notices any change to a client's watched keys. The zero value watches none.
+type Watch struct {
+	existed map[store.Key]bool // the keys, and whether each did
+	spoiled bool
+}
+
+// Watch adds a key to a watch.
+func (t Tx) Watch(w *Watch, name string) {
+	key := t.db.Key(strings.Clone(name))
+	if _, watched := w.existed[key]; watched {
+		return
+	}
+	if w.existed == nil {
+		w.existed = make(map[store.Key]bool)
+	}
+	w.existed[key] = t.Exists(name)
+	t.k.watches[key] = append(t.k.watches[key], w)
+}
+
+// Unwatch empties a watch, and reports whether any of its keys had changed or expired.
+func (t Tx) Unwatch(w *Watch) (spoiled bool) {
+	for key := range w.existed {
+		t.w.Info(key) // Deletes it if it has expired.
+		t.k.watches[key] = slices.DeleteFunc(t.k.watches[key], func(other *Watch) bool { return other == w })
+		if len(t.k.watches[key]) == 0 {
+			delete(t.k.watches, key)
+		}
+	}
+	spoiled, *w = w.spoiled, Watch{}
+	return spoiled
+}
+
+func (k *Keyspace) spoilWatches(change *store.Change) {
+	if !change.Cleared {
+		for _, w := range k.watches[change.Key] {
+			w.spoiled = true
+		}
+		return
+	}
+	for key, watches := range k.watches {
+		for _, w := range watches {
+			w.spoiled = w.spoiled || (key.Space == change.Key.Space && w.existed[key])
+		}
+	}
+}
