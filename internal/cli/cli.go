@@ -70,7 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		a.demoCommand(), a.importCommand(), a.trackCommand(), a.untrackCommand(),
-		a.countCommand(), a.usersCommand(), a.eventsCommand(),
+		a.countCommand(), a.usersCommand(), a.eventsCommand(), a.serveCommand(),
 		a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
 	)
 	addCompletionCommand(root)

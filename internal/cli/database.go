@@ -77,10 +77,14 @@ func (a *app) useOrCreate(ctx context.Context, work func(*rollcall.DB) error) er
 	if err != nil && db.Created() && len(missing) > 0 && isEmpty(db) {
 		return errors.Join(err, db.Close(), removeUnused(missing))
 	}
-	if db.Created() {
+	a.announce(db)
+	return errors.Join(err, db.Close())
+}
+
+func (a *app) announce(db *rollcall.DB) {
+	if dir, err := filepath.Abs(a.dir); db.Created() && err == nil {
 		say("Created the data directory " + printable(dir))
 	}
-	return errors.Join(err, db.Close())
 }
 
 func (a *app) open(ctx context.Context, mustExist bool) (*rollcall.DB, error) {

@@ -1,0 +1,9 @@
+package server
+
+func hyperLogLogCommands() []command {
+	return []command{
+		{"pfadd", -2, write, oneKey, func(c *call) error { return c.replyFlag(c.tx.PFAdd(c.key(1), c.args[2:])) }},
+		{"pfcount", -2, 0, allKeys, func(c *call) error { return c.replyCount(c.tx.PFCount(c.keys(c.args[1:]))) }},
+		{"pfmerge", -2, write, allKeys, func(c *call) error { return c.replyOK(c.tx.PFMerge(c.keys(c.args[1:]))) }},
+	}
+}

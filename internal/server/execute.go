@@ -1,0 +1,130 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rollcall/rollcall/internal/access"
+	"github.com/rollcall/rollcall/internal/store"
+)
+
+// execute answers requests in order.
+func (c *client) execute(requests []request) {
+	c.commands.Add(int64(len(requests)))
+	for singly := 0; len(requests) > 0 && !c.leaving; {
+		done := 1
+		switch r := requests[0]; {
+		case c.turnDown(r):
+		case c.multi != nil && r.flags&unqueued == 0:
+			c.enqueue(r)
+		case r.flags&local != 0:
+			_ = c.call.invoke(r) // Without a transaction there is none to undo.
+		case singly > 0:
+			c.runBatch(requests[:1])
+			singly--
+		default:
+			var failed bool
+			// After a failure, each command is tried alone, so that only the guilty one fails.
+			if done, failed = c.runBatch(requests[:c.batchLength(requests)]); failed {
+				done, singly = 0, done
+			}
+		}
+		requests = requests[done:]
+		if c.tracking.invalidate(&c.out); len(c.out.Buf) > keptBufferBytes {
+			c.flush()
+		}
+	}
+}
+
+// refusal says why the client may not make a request now.
+func (c *client) refusal(r request) error {
+	switch {
+	case r.err != nil:
+		return r.err
+	case c.level == access.None && r.flags&beforeAuth == 0:
+		return replyError("NOAUTH Authentication required.")
+	case c.level == access.Read && r.flags&write != 0:
+		return replyError(fmt.Sprintf("NOPERM User default has no permissions to run the '%s' command", r.name))
+	case r.flags&whileBusy == 0 && c.server.gate.busy.Load():
+		return errBusy
+	}
+	return nil
+}
+
+// turnDown answers a request that may not be made, and reports whether it did.
+func (c *client) turnDown(r request) bool {
+	err := c.refusal(r)
+	switch {
+	case err == nil:
+		return false
+	case c.multi != nil && r.command != nil && r.name == "exec":
+		c.discard()
+		err = replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
+	case c.multi != nil:
+		c.multi.refused = true
+	}
+	c.out.Error(err.Error())
+	return true
+}
+
+// batchLength returns how many of the requests can share the first one's transaction.
+func (c *client) batchLength(requests []request) int {
+	// A script is alone, because stopping it undoes its transaction.
+	n := 1
+	for n < len(requests) && c.refusal(requests[n]) == nil && (requests[0].flags|requests[n].flags)&scripted == 0 && requests[n].flags&local == 0 {
+		n++
+	}
+	return n
+}
+
+// runBatch runs requests in one transaction, up to the first that has more to
+// do afterwards, and returns how many it ran. If several fail together, none
+// has happened or been answered.
+func (c *client) runBatch(requests []request) (ran int, failed bool) {
+	var flags commandFlags
+	for _, r := range requests {
+		flags |= r.flags
+	}
+	replied := len(c.out.Buf)
+	err := c.atomically(flags, func() error {
+		for _, r := range requests {
+			ran++
+			if err := c.call.invoke(r); err != nil {
+				return err
+			}
+			if c.call.tx.ServeWaiters(); c.call.rest != nil || c.blocking != nil || len(c.out.Buf) > keptBufferBytes {
+				break
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		c.out.Buf = c.out.Buf[:replied]
+		c.call.dropRest()
+		c.stopBlocking()
+		if ran > 1 {
+			return ran, true
+		}
+		c.out.Error(errorText(err))
+		return 1, false
+	}
+	if c.call.rest != nil {
+		c.call.runRest()
+	}
+	if c.blocking != nil {
+		c.awaitItem()
+	}
+	return ran, false
+}
+
+// atomically gives the client's commands a transaction, and afterwards wakes the clients that it served.
+func (c *client) atomically(flags commandFlags, body func() error) error {
+	err := c.transact(flags, func(w store.Writer) error {
+		c.call.enter(w)
+		c.server.pusher = c
+		defer c.call.enter(nil)
+		return body()
+	})
+	c.wake(err)
+	return err
+}

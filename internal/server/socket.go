@@ -1,0 +1,244 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rollcall/rollcall/internal/access"
+	"github.com/rollcall/rollcall/internal/resp"
+)
+
+const (
+	// firstBufferBytes serves an idle or unpipelined client. A busy one's buffers
+	// grow to keptBufferBytes, and past that only for as long as one message needs.
+	firstBufferBytes = 4 << 10
+	keptBufferBytes  = 128 << 10
+	// maxBatch is how many commands share a transaction: some tens of microseconds.
+	maxBatch = 256
+	// stallAfter is how long a write may block before the client's input is taken in meanwhile.
+	stallAfter = 20 * time.Millisecond
+	// writePiece is how much of a reply must be read within the stall timeout.
+	writePiece = 1 << 20
+)
+
+const errBufferLimit replyError = "ERR the server's limit on buffered requests and replies was reached"
+
+var (
+	errHTTP = errors.New("an HTTP request")
+	longAgo = time.Unix(1, 0)
+)
+
+// input is what a client has sent. Requests point into in, so its bytes move only in awaitInput.
+type input struct {
+	in       []byte
+	parsed   int
+	filled   bool  // the last read took all the room that it was given
+	readErr  error // sticks
+	parser   resp.Parser
+	requests []request
+	args     [][]byte
+}
+
+// parse returns the next few complete requests, and any error that follows them.
+func (c *client) parse() ([]request, error) {
+	c.requests, c.args = c.requests[:0], c.args[:0]
+	c.parser.Limits.Unauthenticated = c.level == access.None
+	for len(c.requests) < maxBatch && c.parsed < len(c.in) {
+		rest := c.in[c.parsed:]
+		args, consumed, err := c.parser.Parse(rest)
+		if err != nil || consumed == 0 {
+			return c.requests, err
+		}
+		if c.parsed += consumed; len(args) == 0 {
+			continue
+		}
+		if rest[0] != '*' && isHTTP(args) {
+			return nil, errHTTP
+		}
+		c.args = append(c.args, args...)
+		c.requests = append(c.requests, c.server.commands.resolve(c.args[len(c.args)-len(args):]))
+		if c.level == access.None {
+			break // It may be AUTH, which lifts the limits.
+		}
+	}
+	return c.requests, nil
+}
+
+// isHTTP spots a web page that has made a browser send commands to this port.
+func isHTTP(line [][]byte) bool {
+	return is(line[0], "post") || is(line[0], "host:") || (len(line) == 3 && bytes.HasPrefix(line[2], []byte("HTTP/")))
+}
+
+// refuse ends a connection whose input cannot be followed.
+func (c *client) refuse(err error) {
+	if c.leaving = true; errors.Is(err, errHTTP) {
+		c.server.Logger.Warn("closed an HTTP request to the Redis port", "from", c.socket.RemoteAddr().String())
+		return
+	}
+	c.out.Error(errorText(err))
+}
+
+// awaitInput is called when every request so far has been answered.
+func (c *client) awaitInput() {
+	if c.parsed > 0 {
+		rest := c.in[c.parsed:]
+		if cap(c.in) > keptBufferBytes && len(rest) < keptBufferBytes {
+			c.in, c.requests, c.args = nil, nil, nil
+		}
+		c.in, c.parsed = append(c.in[:0], rest...), 0
+		_ = c.account(0)
+	}
+	switch err := c.read(); {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		_ = c.socket.SetReadDeadline(time.Time{}) // It was left by a wait that has ended.
+	case errors.Is(err, errBufferLimit):
+		c.refuse(err)
+	case err != nil:
+		c.leaving = true
+	}
+}
+
+// read takes in what has arrived, or waits for something to.
+func (c *client) read() error {
+	if c.readErr != nil {
+		return c.readErr
+	}
+	if len(c.in) == cap(c.in) || (c.filled && cap(c.in) < keptBufferBytes/2) {
+		// Growth follows the bytes that came, never a length that was only declared.
+		more := max(cap(c.in), firstBufferBytes)
+		if missing := c.parser.Need() - (len(c.in) - c.parsed); missing > keptBufferBytes {
+			more = min(more, missing+firstBufferBytes)
+		}
+		if int64(len(c.in)-c.parsed) > c.server.MaxClientBytes || c.account(more) != nil {
+			c.readErr = errBufferLimit
+			return c.readErr
+		}
+		c.in = append(make([]byte, 0, cap(c.in)+more), c.in...)
+	}
+	n, err := c.socket.Read(c.in[len(c.in):cap(c.in)])
+	c.in = c.in[:len(c.in)+n]
+	if c.filled = len(c.in) == cap(c.in); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		c.readErr = err
+	}
+	if n > 0 {
+		return nil
+	}
+	return err
+}
+
+// readUntil takes in input until done is set, the deadline passes or the server
+// shuts down. Whoever sets done must then call interrupt.
+func (c *client) readUntil(done *atomic.Bool, deadline time.Time) error {
+	for deadline.IsZero() || time.Now().Before(deadline) {
+		_ = c.socket.SetReadDeadline(deadline)
+		if done.Load() || c.server.ctx.Err() != nil {
+			break
+		}
+		if err := c.read(); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		}
+	}
+	return nil
+}
+
+// interrupt ends the client's wait for input. Any goroutine may call it.
+func (c *client) interrupt() { _ = c.socket.SetReadDeadline(longAgo) }
+
+// account counts the client's buffers, with more bytes that it is about to take.
+// Past the server's limit it refuses them, unless the client has only little.
+func (c *client) account(more int) error {
+	size := int64(cap(c.in) + cap(c.out.Buf) + more)
+	if c.multi != nil {
+		size += c.multi.bytes
+	}
+	if size == c.buffered {
+		return nil
+	}
+	if total := c.server.buffered.Add(size - c.buffered); more > 0 && total > c.server.MaxBufferedBytes && size > 4*keptBufferBytes {
+		c.server.buffered.Add(c.buffered - size)
+		return errBufferLimit
+	}
+	c.buffered = size
+	return nil
+}
+
+// reserve makes room in a reply for more bytes, if the limits allow.
+func (c *call) reserve(bytes int) error {
+	out := c.out
+	if len(out.Buf)+bytes <= max(cap(out.Buf), keptBufferBytes) {
+		return nil
+	}
+	if int64(len(out.Buf)+bytes) > c.client.server.MaxClientBytes {
+		return errBufferLimit
+	}
+	if err := c.client.account(max(bytes, len(out.Buf)/4)); err != nil {
+		return err
+	}
+	out.Buf = slices.Grow(out.Buf, bytes)
+	return nil
+}
+
+// flush sends the replies, once no crash can undo what they show.
+func (c *client) flush() {
+	if len(c.out.Buf) == 0 {
+		return
+	}
+	if !c.server.SyncLater {
+		if err := c.server.store.Wait(c.ticket); err != nil {
+			c.out.Buf = c.out.Buf[:0]
+			c.refuse(err)
+		}
+	}
+	for piece := range slices.Chunk(c.out.Buf, writePiece) {
+		if err := c.write(piece); err != nil {
+			c.leaving = true
+			break
+		}
+	}
+	if c.out.Buf = c.out.Buf[:0]; cap(c.out.Buf) > 2*keptBufferBytes {
+		c.out.Buf = nil
+		_ = c.account(0)
+	}
+}
+
+// stall is the state of a write that blocks. Many clients send a whole pipeline
+// before they read, so the server must go on reading or both would wait for ever.
+type stall struct {
+	timer   *time.Timer
+	over    atomic.Bool
+	stopped chan struct{}
+}
+
+func (c *client) write(data []byte) error {
+	s := &c.stall
+	if s.timer == nil {
+		s.stopped, s.timer = make(chan struct{}, 1), time.AfterFunc(time.Hour, c.readWhileStalled)
+	}
+	s.timer.Reset(stallAfter)
+	_, err := c.socket.Write(data)
+	if !s.timer.Stop() {
+		s.over.Store(true)
+		c.interrupt()
+		<-s.stopped
+		s.over.Store(false)
+		_ = c.socket.SetWriteDeadline(time.Time{})
+	}
+	return err
+}
+
+// readWhileStalled has the client's input to itself, since its goroutine is inside write.
+func (c *client) readWhileStalled() {
+	timeout := c.server.StallTimeout
+	if c.server.ctx.Err() != nil {
+		timeout = shutdownGrace
+	}
+	_ = c.socket.SetWriteDeadline(time.Now().Add(timeout))
+	if err := c.readUntil(&c.stall.over, time.Time{}); errors.Is(err, errBufferLimit) {
+		_ = c.socket.SetWriteDeadline(longAgo)
+	}
+	c.stall.stopped <- struct{}{}
+}
