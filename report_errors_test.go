@@ -9,7 +9,6 @@ import (
 
 	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/report"
-	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
