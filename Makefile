@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint bench redis
+.PHONY: build test lint bench redis kvrocks
 
 build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
@@ -14,10 +14,15 @@ lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
-bench: redis
+bench: redis kvrocks
 	CGO_ENABLED=0 go run ./bench $(BENCHFLAGS)
 
 redis:
 ifndef ROLLCALL_REDIS_SERVER
 	@scripts/tool redis-server >/dev/null
+endif
+
+kvrocks:
+ifndef ROLLCALL_KVROCKS
+	@scripts/tool kvrocks >/dev/null
 endif

@@ -9,38 +9,31 @@ import (
 	"path/filepath"
 )
 
-const (
-	programName = "redis-server"
-	programEnv  = "ROLLCALL_REDIS_SERVER"
-
-	// oldestMajor is the version whose replies Rollcall gives.
-	oldestMajor = 8
-)
-
-// findProgram returns the absolute path of a redis-server that is recent enough.
-func findProgram(ctx context.Context) (string, error) {
-	path, err := exec.LookPath(preferredProgram())
+// Find returns the absolute path of a copy of the program that is recent enough.
+func (p Program) Find(ctx context.Context) (string, error) {
+	spec := programs[p]
+	path, err := exec.LookPath(spec.preferredPath())
 	if err == nil {
-		err = checkVersion(ctx, path)
+		err = p.checkVersion(ctx, path)
 	}
 	if err != nil {
-		return "", fmt.Errorf(`need %s %d or later (run "make redis", or set %s): %w`,
-			programName, oldestMajor, programEnv, err)
+		return "", fmt.Errorf(`need %s %d or later (run "make %s", or set %s): %w`,
+			spec.name, spec.oldestMajor, spec.makeTarget, spec.env, err)
 	}
 	return filepath.Abs(path)
 }
 
-func preferredProgram() string {
-	if path := os.Getenv(programEnv); path != "" {
+func (s programSpec) preferredPath() string {
+	if path := os.Getenv(s.env); path != "" {
 		return path
 	}
 	if root, err := moduleRoot(); err == nil {
-		installed := filepath.Join(root, ".tools", programName, "bin", programName)
+		installed := filepath.Join(root, ".tools", s.name, "bin", s.name)
 		if _, err := os.Stat(installed); err == nil {
 			return installed
 		}
 	}
-	return programName
+	return s.name
 }
 
 // moduleRoot returns the nearest directory with a go.mod, from the working one upwards.
@@ -57,16 +50,16 @@ func moduleRoot() (string, error) {
 	return "", errors.New("not inside a Go module")
 }
 
-func checkVersion(ctx context.Context, path string) error {
+func (p Program) checkVersion(ctx context.Context, path string) error {
 	out, err := exec.CommandContext(ctx, path, "--version").Output()
 	if err != nil {
 		return fmt.Errorf("%s --version: %w", path, err)
 	}
 	var major int
-	if _, err := fmt.Sscanf(string(out), "Redis server v=%d.", &major); err != nil {
-		return fmt.Errorf("%s is not Redis: its version is %q", path, out)
+	if _, err := fmt.Sscanf(string(out), programs[p].versionFormat, &major); err != nil {
+		return fmt.Errorf("%s is not %s: its version is %q", path, p, out)
 	}
-	if major < oldestMajor {
+	if major < programs[p].oldestMajor {
 		return fmt.Errorf("%s is version %d", path, major)
 	}
 	return nil

@@ -1,8 +1,9 @@
-// Package redisproc runs a real redis-server as a child process, for tests and
-// benchmarks to compare with.
+// Package redisproc runs a real redis-server, or Kvrocks, as a child process, for
+// tests and benchmarks to compare with.
 //
 // The program is $ROLLCALL_REDIS_SERVER, else the one that "make redis" put in
-// the repository's .tools directory, else the one on PATH.
+// the repository's .tools directory, else the one on PATH. For Kvrocks these are
+// $ROLLCALL_KVROCKS and "make kvrocks".
 package redisproc
 
 import (
@@ -11,6 +12,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 )
@@ -22,8 +24,9 @@ const (
 	portAttempts = 3
 )
 
-// Options configure a server. The zero value gives one that saves nothing unless asked.
+// Options configure a server. The zero value gives a Redis that saves nothing unless asked.
 type Options struct {
+	Program Program
 	// TempDir is where the server's own directory is made. Empty means os.TempDir.
 	TempDir string
 	// Args are added to the command line, as in {"--appendonly", "yes"}.
@@ -31,28 +34,29 @@ type Options struct {
 	Args []string
 }
 
-// A Server is a redis-server with its own loopback port and directory.
+// A Server is a program with its own loopback port and directory.
 // Its methods must not be called concurrently.
 type Server struct {
-	program string
+	program Program
+	path    string
 	args    []string
 	dir     string
 	port    string
-	process *process // the latest, which may have ended
+	process *Process // the latest, which may have ended
 }
 
 // Start starts a server and waits until it answers. ctx bounds only that wait:
 // the server runs until Close.
 func Start(ctx context.Context, opts Options) (*Server, error) {
-	program, err := findProgram(ctx)
+	path, err := opts.Program.Find(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(opts.TempDir, "redis-")
+	dir, err := os.MkdirTemp(opts.TempDir, programs[opts.Program].name+"-")
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{program: program, args: slices.Clone(opts.Args), dir: dir}
+	s := &Server{program: opts.Program, path: path, args: slices.Clone(opts.Args), dir: dir}
 	for range portAttempts {
 		if s.port, err = freePort(); err != nil {
 			break
@@ -72,11 +76,16 @@ func (s *Server) Addr() string {
 	return net.JoinHostPort(loopback, s.port)
 }
 
+// Process returns the server's process, which a restart replaces.
+func (s *Server) Process() *Process {
+	return s.process
+}
+
 // Kill ends the server at once, as kill -9 does, and waits until it is gone.
 // Its files stay.
 func (s *Server) Kill() {
 	if s.process != nil {
-		s.process.kill()
+		s.process.Kill()
 	}
 }
 
@@ -84,14 +93,14 @@ func (s *Server) Kill() {
 // and waits until it has loaded them.
 func (s *Server) Restart(ctx context.Context) error {
 	s.Kill()
-	// Of two values for one setting, Redis takes the later.
-	args := slices.Concat([]string{"--save", ""}, s.args, []string{
-		"--bind", loopback, "--port", s.port, "--dir", s.dir,
-		"--daemonize", "no", "--logfile", "", "--loglevel", "notice",
+	// Of two values for one setting, the later counts.
+	spec := programs[s.program]
+	args := slices.Concat(spec.defaultArgs, s.args, spec.logArgs, []string{
+		"--bind", loopback, "--port", s.port, "--dir", s.dir, "--daemonize", "no",
 	})
 	var err error
-	if s.process, err = startProcess(ctx, s.program, args); err != nil {
-		return fmt.Errorf("start %s: %w", s.program, err)
+	if s.process, err = StartProcess(ctx, exec.Command(s.path, args...), readyMessage); err != nil {
+		return fmt.Errorf("start %s: %w", s.path, err)
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func TestUnusableProgram(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\necho "+version+"\n"), 0o700))
 	}
 	for name, want := range map[string]string{"old": "is version 7", "other": "is not Redis", "missing": "make redis"} {
-		t.Setenv(programEnv, filepath.Join(dir, name))
+		t.Setenv(programs[Redis].env, filepath.Join(dir, name))
 		if _, err := Start(t.Context(), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s program: got %v, want an error with %q", name, err, want)
 		}
