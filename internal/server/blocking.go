@@ -46,7 +46,7 @@ func (c *client) wake(err error) {
 		b.ticket = c.ticket
 		b.served.Store(true)
 		b.outcome <- err
-		b.client.interrupt()
+		b.client.link.Interrupt()
 	}
 	clear(c.woken)
 	c.woken = c.woken[:0]

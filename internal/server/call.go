@@ -99,7 +99,8 @@ func (c *call) laterIf(long bool, rest func() error) error {
 func (c *call) runRest() {
 	defer c.dropRest()
 	replied := len(c.out.Buf)
-	if err := c.rest(transactor{c.client}); err != nil {
+	var err error
+	if c.client.link.Linger(patience, func() { err = c.rest(transactor{c.client}) }); err != nil {
 		c.out.Buf = c.out.Buf[:replied]
 		c.out.Error(errorText(err))
 	}

@@ -8,21 +8,23 @@ import (
 
 	"github.com/rollcall/rollcall/internal/access"
 	"github.com/rollcall/rollcall/internal/keyspace"
+	"github.com/rollcall/rollcall/internal/link"
 	"github.com/rollcall/rollcall/internal/resp"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
 // client is one connection. Only its goroutine uses it, except where noted.
 type client struct {
-	server *Server
-	socket net.Conn
-	id     int64
-	since  time.Time
+	server        *Server
+	link          link.Link
+	local, remote net.Addr
+	id            int64
+	since         time.Time
 
 	input
-	out      resp.Writer
-	stall    stall
-	buffered int64 // what the server has counted for this client
+	out       resp.Writer
+	takeInput func() error // read, made once
+	buffered  int64        // what the server has counted for this client
 	// ticket covers everything that the replies in out have seen.
 	ticket  store.Ticket
 	leaving bool
@@ -49,9 +51,9 @@ type profile struct {
 	protocol                      int
 }
 
-func newClient(s *Server, socket net.Conn, id int64) *client {
-	c := &client{server: s, socket: socket, id: id, since: time.Now(), level: s.Access.Anonymous()}
-	c.out.Protocol = 2
+func newClient(s *Server, l link.Link, local, remote net.Addr) *client {
+	c := &client{server: s, link: l, local: local, remote: remote, since: time.Now(), level: s.Access.Anonymous()}
+	c.out.Protocol, c.takeInput = 2, c.read
 	c.call = call{client: c, out: &c.out}
 	c.parser.Limits.MaxRequest = int(s.MaxClientBytes)
 	c.profile.Store(&profile{protocol: 2})
@@ -67,7 +69,7 @@ func (c *client) editProfile(edit func(*profile)) {
 func (c *client) serve() {
 	defer c.close()
 	if c.level == access.None {
-		c.login = time.AfterFunc(c.server.StallTimeout, func() { _ = c.socket.Close() })
+		c.login = time.AfterFunc(c.server.StallTimeout, c.link.Abort)
 		defer c.login.Stop()
 	}
 	for !c.leaving && c.server.ctx.Err() == nil {
@@ -85,9 +87,9 @@ func (c *client) serve() {
 }
 
 func (c *client) turnAway() {
-	_ = c.socket.SetDeadline(time.Now().Add(time.Second))
-	_, _ = c.socket.Write([]byte("-ERR max number of clients reached\r\n"))
-	_ = c.socket.Close()
+	defer time.AfterFunc(time.Second, c.link.Abort).Stop()
+	c.out.Error("ERR max number of clients reached")
+	c.flush()
 }
 
 func (c *client) close() {
@@ -96,7 +98,6 @@ func (c *client) close() {
 		c.server.Logger.Error("closing a client after a panic", "cause", cause, "stack", string(debug.Stack()))
 		c.wake(errAborted)
 	}
-	_ = c.socket.Close()
 	if c.watching || c.blocking != nil {
 		c.tidy(func(tx keyspace.Tx) {
 			if tx.Unwatch(&c.watch); c.blocking != nil {
@@ -110,8 +111,10 @@ func (c *client) close() {
 
 // tidy runs a transaction that must happen even if it has to wait for a script.
 func (c *client) tidy(body func(keyspace.Tx)) {
-	_, _ = c.server.store.Apply(false, func(w store.Writer) error {
-		body(c.server.keyspace.In(w, c.call.db))
-		return nil
+	c.link.Linger(patience, func() {
+		_, _ = c.server.store.Apply(false, func(w store.Writer) error {
+			body(c.server.keyspace.In(w, c.call.db))
+			return nil
+		})
 	})
 }

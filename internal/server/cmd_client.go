@@ -62,7 +62,7 @@ func clientSetInfo(c *call) error {
 func (c *client) describe() string {
 	p := c.profile.Load()
 	return fmt.Sprintf("id=%d addr=%s laddr=%s name=%s age=%d db=%d user=default resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
-		c.id, c.socket.RemoteAddr(), c.socket.LocalAddr(), p.name, int(time.Since(c.since).Seconds()), p.db,
+		c.id, c.remote, c.local, p.name, int(time.Since(c.since).Seconds()), p.db,
 		p.protocol, p.library, p.libraryVersion, c.commands.Load())
 }
 

@@ -118,13 +118,20 @@ func (c *client) runBatch(requests []request) (ran int, failed bool) {
 }
 
 // atomically gives the client's commands a transaction, and afterwards wakes the clients that it served.
-func (c *client) atomically(flags commandFlags, body func() error) error {
-	err := c.transact(flags, func(w store.Writer) error {
-		c.call.enter(w)
-		c.server.pusher = c
-		defer c.call.enter(nil)
-		return body()
-	})
-	c.wake(err)
+func (c *client) atomically(flags commandFlags, body func() error) (err error) {
+	run := func() {
+		err = c.transact(flags, func(w store.Writer) error {
+			c.call.enter(w)
+			c.server.pusher = c
+			defer c.call.enter(nil)
+			return body()
+		})
+		c.wake(err)
+	}
+	if flags&scripted == 0 {
+		run()
+	} else {
+		c.link.Linger(c.server.BusyAfter, run) // Until then, the others could only wait.
+	}
 	return err
 }

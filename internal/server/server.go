@@ -2,7 +2,7 @@
 // drives dispatch, arity and COMMAND, and each handler reads its arguments,
 // calls the keyspace or the public API, and writes a reply.
 //
-// Each connection has a goroutine. It runs the commands that have arrived
+// A connection runs the commands that have arrived
 // together in one transaction, and waits for the disk once, just before it
 // replies. So no reply shows what a crash could undo, and clients share syncs.
 // Whatever is long, such as a query or a large BITOP, continues outside that
@@ -22,6 +22,7 @@ import (
 	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/access"
 	"github.com/rollcall/rollcall/internal/keyspace"
+	"github.com/rollcall/rollcall/internal/link"
 	"github.com/rollcall/rollcall/internal/script"
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -60,6 +61,8 @@ const (
 const (
 	// lateSyncInterval keeps well inside the second that SyncLater promises.
 	lateSyncInterval = 200 * time.Millisecond
+	// patience is how long the long part of a command may hold up the clients that share its thread.
+	patience = 250 * time.Microsecond
 	// shutdownGrace is how long clients have to take their last replies.
 	shutdownGrace = 3 * time.Second
 )
@@ -118,32 +121,39 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.port = address.Port
 	}
 	context.AfterFunc(s.ctx, func() { _ = listener.Close() })
-	var running sync.WaitGroup
+	var syncer sync.WaitGroup
 	if s.SyncLater {
-		running.Go(s.syncRegularly)
+		syncer.Go(s.syncRegularly)
 	}
-	err := s.accept(listener, &running)
+	links := link.NewRunner(link.Options{
+		Sync:         func(ticket uint64) error { return s.store.Wait(store.Ticket(ticket)) },
+		StallTimeout: s.StallTimeout,
+	})
+	err := s.accept(listener, links)
 
 	stop()
 	s.gate.stopScript.Store(true)
-	s.eachClient((*client).interrupt)
-	force := time.AfterFunc(shutdownGrace, func() { s.eachClient(func(c *client) { _ = c.socket.SetDeadline(longAgo) }) })
+	s.eachClient(func(c *client) { c.link.Interrupt() })
+	force := time.AfterFunc(shutdownGrace, func() { s.eachClient(func(c *client) { c.link.Abort() }) })
 	defer force.Stop()
-	running.Wait()
+	links.Close()
+	syncer.Wait()
 	return err
 }
 
-func (s *Server) accept(listener net.Listener, running *sync.WaitGroup) error {
+func (s *Server) accept(listener net.Listener, links *link.Runner) error {
 	for {
-		socket, err := listener.Accept()
+		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			c, admitted := s.admit(socket)
-			if admitted {
-				running.Go(c.serve)
-			} else {
-				running.Go(c.turnAway)
-			}
+			local, remote := conn.LocalAddr(), conn.RemoteAddr()
+			links.Start(conn, func(l link.Link) {
+				if c := newClient(s, l, local, remote); s.admit(c) {
+					c.serve()
+				} else {
+					c.turnAway()
+				}
+			})
 		case s.ctx.Err() != nil:
 			return nil //nolint:nilerr // Closing the listener is how accepting is ended.
 		case errors.Is(err, net.ErrClosed):
@@ -155,17 +165,17 @@ func (s *Server) accept(listener net.Listener, running *sync.WaitGroup) error {
 	}
 }
 
-func (s *Server) admit(socket net.Conn) (_ *client, admitted bool) {
+func (s *Server) admit(c *client) (admitted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastClientID++
-	c := newClient(s, socket, s.lastClientID)
+	c.id = s.lastClientID
 	if admitted = len(s.clients) < s.MaxClients; admitted {
 		s.clients[c] = struct{}{}
 	} else {
 		s.rejected++
 	}
-	return c, admitted
+	return admitted
 }
 
 func (s *Server) forget(c *client) {

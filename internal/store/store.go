@@ -51,6 +51,8 @@ type Store interface {
 	Apply(mayGrow bool, body func(Writer) error) (Ticket, error)
 	// Latest returns the ticket of the last transaction, without waiting for one that is running.
 	Latest() Ticket
+	// Durable reports whether Wait would return at once.
+	Durable(Ticket) bool
 	// Wait returns once no crash can undo what the ticket stands for.
 	Wait(Ticket) error
 	// Derive is Update for data that can be computed again. It does not wait for

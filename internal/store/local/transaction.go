@@ -31,6 +31,9 @@ func (s *Store) Latest() store.Ticket {
 	return store.Ticket(s.log.last)
 }
 
+// Durable implements [store.Store].
+func (s *Store) Durable(ticket store.Ticket) bool { return s.log.durable.Load() >= uint64(ticket) }
+
 // Wait implements [store.Store].
 func (s *Store) Wait(ticket store.Ticket) error { return s.log.wait(uint64(ticket)) }
 

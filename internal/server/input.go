@@ -3,12 +3,11 @@ package server
 import (
 	"bytes"
 	"errors"
-	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/access"
+	"github.com/rollcall/rollcall/internal/link"
 	"github.com/rollcall/rollcall/internal/resp"
 )
 
@@ -19,18 +18,11 @@ const (
 	keptBufferBytes  = 128 << 10
 	// maxBatch is how many commands share a transaction: some tens of microseconds.
 	maxBatch = 256
-	// stallAfter is how long a write may block before the client's input is taken in meanwhile.
-	stallAfter = 20 * time.Millisecond
-	// writePiece is how much of a reply must be read within the stall timeout.
-	writePiece = 1 << 20
 )
 
 const errBufferLimit replyError = "ERR the server's limit on buffered requests and replies was reached"
 
-var (
-	errHTTP = errors.New("an HTTP request")
-	longAgo = time.Unix(1, 0)
-)
+var errHTTP = errors.New("an HTTP request")
 
 // input is what a client has sent. Requests point into in, so its bytes move only in awaitInput.
 type input struct {
@@ -76,7 +68,7 @@ func isHTTP(line [][]byte) bool {
 // refuse ends a connection whose input cannot be followed.
 func (c *client) refuse(err error) {
 	if c.leaving = true; errors.Is(err, errHTTP) {
-		c.server.Logger.Warn("closed an HTTP request to the Redis port", "from", c.socket.RemoteAddr().String())
+		c.server.Logger.Warn("closed an HTTP request to the Redis port", "from", c.remote.String())
 		return
 	}
 	c.out.Error(errorText(err))
@@ -93,8 +85,7 @@ func (c *client) awaitInput() {
 		_ = c.account(0)
 	}
 	switch err := c.read(); {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		_ = c.socket.SetReadDeadline(time.Time{}) // It was left by a wait that has ended.
+	case errors.Is(err, link.ErrInterrupted):
 	case errors.Is(err, errBufferLimit):
 		c.refuse(err)
 	case err != nil:
@@ -119,9 +110,9 @@ func (c *client) read() error {
 		}
 		c.in = append(make([]byte, 0, cap(c.in)+more), c.in...)
 	}
-	n, err := c.socket.Read(c.in[len(c.in):cap(c.in)])
+	n, err := c.link.Read(c.in[len(c.in):cap(c.in)])
 	c.in = c.in[:len(c.in)+n]
-	if c.filled = len(c.in) == cap(c.in); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+	if c.filled = len(c.in) == cap(c.in); err != nil && !errors.Is(err, link.ErrInterrupted) {
 		c.readErr = err
 	}
 	if n > 0 {
@@ -131,22 +122,18 @@ func (c *client) read() error {
 }
 
 // readUntil takes in input until done is set, the deadline passes or the server
-// shuts down. Whoever sets done must then call interrupt.
+// shuts down. Whoever sets done must then interrupt the link.
 func (c *client) readUntil(done *atomic.Bool, deadline time.Time) error {
-	for deadline.IsZero() || time.Now().Before(deadline) {
-		_ = c.socket.SetReadDeadline(deadline)
-		if done.Load() || c.server.ctx.Err() != nil {
-			break
-		}
-		if err := c.read(); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+	if !deadline.IsZero() {
+		defer time.AfterFunc(time.Until(deadline), c.link.Interrupt).Stop()
+	}
+	for !done.Load() && c.server.ctx.Err() == nil && (deadline.IsZero() || time.Now().Before(deadline)) {
+		if err := c.read(); err != nil && !errors.Is(err, link.ErrInterrupted) {
 			return err
 		}
 	}
 	return nil
 }
-
-// interrupt ends the client's wait for input. Any goroutine may call it.
-func (c *client) interrupt() { _ = c.socket.SetReadDeadline(longAgo) }
 
 // account counts the client's buffers, with more bytes that it is about to take.
 // Past the server's limit it refuses them, unless the client has only little.
@@ -164,81 +151,4 @@ func (c *client) account(more int) error {
 	}
 	c.buffered = size
 	return nil
-}
-
-// reserve makes room in a reply for more bytes, if the limits allow.
-func (c *call) reserve(bytes int) error {
-	out := c.out
-	if len(out.Buf)+bytes <= max(cap(out.Buf), keptBufferBytes) {
-		return nil
-	}
-	if int64(len(out.Buf)+bytes) > c.client.server.MaxClientBytes {
-		return errBufferLimit
-	}
-	if err := c.client.account(max(bytes, len(out.Buf)/4)); err != nil {
-		return err
-	}
-	out.Buf = slices.Grow(out.Buf, bytes)
-	return nil
-}
-
-// flush sends the replies, once no crash can undo what they show.
-func (c *client) flush() {
-	if len(c.out.Buf) == 0 {
-		return
-	}
-	if !c.server.SyncLater {
-		if err := c.server.store.Wait(c.ticket); err != nil {
-			c.out.Buf = c.out.Buf[:0]
-			c.refuse(err)
-		}
-	}
-	for piece := range slices.Chunk(c.out.Buf, writePiece) {
-		if err := c.write(piece); err != nil {
-			c.leaving = true
-			break
-		}
-	}
-	if c.out.Buf = c.out.Buf[:0]; cap(c.out.Buf) > 2*keptBufferBytes {
-		c.out.Buf = nil
-		_ = c.account(0)
-	}
-}
-
-// stall is the state of a write that blocks. Many clients send a whole pipeline
-// before they read, so the server must go on reading or both would wait for ever.
-type stall struct {
-	timer   *time.Timer
-	over    atomic.Bool
-	stopped chan struct{}
-}
-
-func (c *client) write(data []byte) error {
-	s := &c.stall
-	if s.timer == nil {
-		s.stopped, s.timer = make(chan struct{}, 1), time.AfterFunc(time.Hour, c.readWhileStalled)
-	}
-	s.timer.Reset(stallAfter)
-	_, err := c.socket.Write(data)
-	if !s.timer.Stop() {
-		s.over.Store(true)
-		c.interrupt()
-		<-s.stopped
-		s.over.Store(false)
-		_ = c.socket.SetWriteDeadline(time.Time{})
-	}
-	return err
-}
-
-// readWhileStalled has the client's input to itself, since its goroutine is inside write.
-func (c *client) readWhileStalled() {
-	timeout := c.server.StallTimeout
-	if c.server.ctx.Err() != nil {
-		timeout = shutdownGrace
-	}
-	_ = c.socket.SetWriteDeadline(time.Now().Add(timeout))
-	if err := c.readUntil(&c.stall.over, time.Time{}); errors.Is(err, errBufferLimit) {
-		_ = c.socket.SetWriteDeadline(longAgo)
-	}
-	c.stall.stopped <- struct{}{}
 }
