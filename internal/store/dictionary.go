@@ -57,11 +57,40 @@ func AssignID(tx Writer, id string) uint64 {
 	tx.PutBytes(nextOffsetKey, Bytes, binary.AppendUvarint(buf, index+1))
 	tx.PutBytes(offsetsByID.Key(id), Bytes, binary.AppendUvarint(buf, index))
 	page := pageKey(index)
-	tx.SpliceBytes(page, len(tx.Bytes(page)), 0, append(binary.AppendUvarint(buf, uint64(len(id))), id...))
+	tx.SpliceBytes(page, len(tx.Bytes(page)), 0, appendID(buf, id))
 	return FirstTextOffset + index
 }
 
-// IDs appends the id of each offset to ids. The offsets ascend.
+// forgotten stands in a page for an id that was removed. No user's id is empty.
+const forgotten = ""
+
+// RemoveID takes an id out of the dictionary. Its offset stays taken, so a bit
+// that outlives the id can never come to mean someone else.
+func RemoveID(tx Writer, id string) error {
+	offset, ok := LookUpID(tx, id)
+	if !ok || offset < FirstTextOffset {
+		return nil
+	}
+	index := offset - FirstTextOffset
+	ids := splitPage(nil, tx.Bytes(pageKey(index)))
+	if index%idsPerPage >= uint64(len(ids)) {
+		return errNoID(offset)
+	}
+	ids[index%idsPerPage] = forgotten
+	var page []byte
+	for _, kept := range ids {
+		page = appendID(page, kept)
+	}
+	tx.PutBytes(pageKey(index), Bytes, page)
+	tx.Delete(offsetsByID.Key(id))
+	return nil
+}
+
+func errNoID(offset uint64) error {
+	return fmt.Errorf("%w: the dictionary has no id for offset %d", ErrCorrupt, offset)
+}
+
+// IDs appends the id of each offset to ids, unless that was removed. The offsets ascend.
 func IDs(s Transactor, ids []string, offsets []uint64) ([]string, error) {
 	numeric, _ := slices.BinarySearch(offsets, FirstTextOffset)
 	ids = appendDecimals(ids, offsets[:numeric])
@@ -77,9 +106,11 @@ func IDs(s Transactor, ids []string, offsets []uint64) ([]string, error) {
 				page, loaded = splitPage(page[:0], tx.Bytes(pageKey(index))), index/idsPerPage
 			}
 			if index%idsPerPage >= uint64(len(page)) {
-				return fmt.Errorf("%w: the dictionary has no id for offset %d", ErrCorrupt, offset)
+				return errNoID(offset)
 			}
-			ids = append(ids, page[index%idsPerPage])
+			if id := page[index%idsPerPage]; id != forgotten {
+				ids = append(ids, id)
+			}
 		}
 		return nil
 	})
@@ -101,6 +132,10 @@ func appendDecimals(ids []string, numbers []uint64) []string {
 
 func pageKey(index uint64) Key {
 	return idsByOffset.Key(string(binary.BigEndian.AppendUint64(nil, index/idsPerPage)))
+}
+
+func appendID(page []byte, id string) []byte {
+	return append(binary.AppendUvarint(page, uint64(len(id))), id...)
 }
 
 func splitPage(ids []string, page []byte) []string {
@@ -127,7 +162,7 @@ func CheckDictionary(ctx context.Context, s Transactor, report func(fault string
 				report(fmt.Sprintf("dictionary: %d ids from number %d, where %d belong", len(ids), first, want))
 			}
 			for i, id := range ids {
-				if offset, ok := LookUpID(tx, id); !ok || offset != FirstTextOffset+first+uint64(i) {
+				if offset, ok := LookUpID(tx, id); id != forgotten && (!ok || offset != FirstTextOffset+first+uint64(i)) {
 					report(fmt.Sprintf("dictionary: id %q does not lead back to its offset", id))
 				}
 			}

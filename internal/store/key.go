@@ -75,6 +75,8 @@ const (
 	Tracked Flags = 1 << iota
 	// Combined marks a key that only BITOP wrote.
 	Combined
+	// Sketch marks a key that was written as a HyperLogLog, so that a listing need not read values.
+	Sketch
 )
 
 // Info is what a key's record says without its value.

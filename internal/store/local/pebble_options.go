@@ -3,16 +3,14 @@ package local
 import (
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 func pebbleOptions(opts Options, limits budget, lock *pebble.Lock) *pebble.Options {
 	o := &pebble.Options{
-		FS:   orderedMarkers{opts.FS},
+		FS:   pebbleFS{opts.FS},
 		Lock: lock,
 		// Part of the stored format, so it does not follow Pebble's newest.
 		FormatMajorVersion: pebble.FormatValueSeparation,
@@ -27,20 +25,6 @@ func pebbleOptions(opts Options, limits budget, lock *pebble.Lock) *pebble.Optio
 	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	o.EnsureDefaults()
 	return o
-}
-
-// orderedMarkers makes a new manifest's name durable before the marker file
-// that points to it. Pebble syncs both names at once, which is enough only on a
-// file system that keeps their order through a power loss.
-type orderedMarkers struct{ vfs.FS }
-
-func (o orderedMarkers) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	if strings.HasPrefix(o.PathBase(name), "marker.") {
-		if err := syncDirectory(o.FS, o.PathDir(name)); err != nil {
-			return nil, err
-		}
-	}
-	return o.FS.Create(name, category)
 }
 
 // fatalError is the panic with which pebbleLogger stops Pebble.

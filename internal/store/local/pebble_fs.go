@@ -1,0 +1,59 @@
+package local
+
+import (
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// pebbleFS adjusts how Pebble makes two kinds of file.
+type pebbleFS struct{ vfs.FS }
+
+func (p pebbleFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	// A new manifest's name must be durable before the marker that points to it.
+	// Pebble syncs both at once, which is enough only on a file system that keeps
+	// their order through a power loss.
+	if strings.HasPrefix(p.PathBase(name), "marker.") {
+		if err := syncDirectory(p.FS, p.PathDir(name)); err != nil {
+			return nil, err
+		}
+	}
+	file, err := p.FS.Create(name, category)
+	if err == nil && strings.HasSuffix(name, ".log") {
+		file = &paddedLog{File: file}
+	}
+	return file, err
+}
+
+// paddedLog writes zeros ahead of a new log. A sync that overwrites them has no
+// file size or extent to record, and takes a little over half as long. Pebble
+// gains the same from recycling logs, but only after it has filled several, and
+// it reads zeros as the end of a log.
+type paddedLog struct {
+	vfs.File
+	written, padded int64
+	smallWrites     int
+}
+
+const (
+	logPadding = 256 << 10
+	// A write of over maxSmallWrite costs more to pad than its sync saves.
+	maxSmallWrite = 16 << 10
+	// smallWritesToPad keeps a command that writes once from paying for padding.
+	smallWritesToPad = 8
+)
+
+var zeros [logPadding]byte
+
+func (l *paddedLog) Write(p []byte) (int, error) {
+	n, err := l.File.Write(p)
+	l.written += int64(n)
+	if l.smallWrites++; len(p) > maxSmallWrite {
+		l.smallWrites = 0
+	}
+	if err == nil && l.written > l.padded && l.smallWrites >= smallWritesToPad {
+		l.padded = l.written + logPadding
+		_, _ = l.WriteAt(zeros[:], l.written) // Without padding, syncs are only slower.
+	}
+	return n, err
+}
