@@ -69,7 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.addGlobalFlags(root)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
-		a.demoCommand(), a.importCommand(), a.trackCommand(), a.untrackCommand(),
+		a.demoCommand(), a.importCommand(), a.exportCommand(), a.trackCommand(), a.untrackCommand(),
 		a.countCommand(), a.usersCommand(), a.eventsCommand(), a.serveCommand(),
 		a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
 	)
