@@ -21,6 +21,7 @@ type disk struct {
 	fs      vfs.FS
 	dir     string
 	options *pebble.Options
+	logs    logRecycling
 	tables  atomic.Uint64 // numbers the files in stagingDir
 
 	open sync.RWMutex // held for reading by every use of db
@@ -41,6 +42,7 @@ func openDisk(dir string, opts Options, limits budget) (*disk, error) {
 		return nil, fmt.Errorf("%s is %w", dir, err)
 	}
 	d := &disk{fs: opts.FS, dir: dir, options: pebbleOptions(opts, limits, lock)}
+	d.logs.FS, d.options.FS = d.options.FS, &d.logs
 	staging := opts.FS.PathJoin(dir, stagingDir)
 	if err = errors.Join(opts.FS.RemoveAll(staging), opts.FS.MkdirAll(staging, 0o700)); err == nil {
 		d.db, err = pebble.Open(path, d.options)
@@ -162,7 +164,7 @@ func (d *disk) freeBytes() (free int64, known bool) {
 
 func (d *disk) compact(ctx context.Context) error {
 	return d.use(func(db *pebble.DB) error {
-		if err := errors.Join(db.Flush(), db.Compact(ctx, []byte{0}, []byte{0xff}, true)); err != nil {
+		if err := errors.Join(db.Flush(), db.Compact(ctx, []byte{0}, []byte{0xff}, true), d.logs.renew(db, d.options)); err != nil {
 			return err
 		}
 		// Replaced files are deleted in the background, and the caller wants the space now.
