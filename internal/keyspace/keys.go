@@ -100,7 +100,7 @@ func (t Tx) Size(name string) uint64 {
 	if info.Kind == store.None {
 		return 0
 	}
-	size := keyOverhead + uint64(len(name)) + info.Size
+	size := recordSize(name, info.Size)
 	if info.Kind == store.List {
 		l, _ := t.List(name)
 		l.eachPage(func(page store.Key) { size += keyOverhead + t.w.Info(page).Size })

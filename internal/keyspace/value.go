@@ -66,7 +66,9 @@ func bitmapOf(data []byte) store.Bitmap {
 func (t Tx) Set(name string, v Value) {
 	key := t.db.Key(name)
 	if t.dropPages(name); v.kind == store.Bytes || len(v.data) <= store.MaxBitsAsBytes {
-		t.w.PutBytes(key, v.kind, v.data)
+		if t.w.PutBytes(key, v.kind, v.data); v.kind == store.Bytes && hll.Is(v.data) {
+			t.w.SetFlags(key, store.Sketch)
+		}
 		return
 	}
 	if v.staged == nil {

@@ -27,21 +27,29 @@ func (*unknownNameError) Unwrap() error { return ErrUnknownName }
 // suggestName adds the nearest existing name to an error about an unknown one.
 func (sc Scope) suggestName(ctx context.Context, err error) error {
 	located, _ := errors.AsType[*syntax.Error](err)
-	unknown, isUnknown := errors.AsType[*unknownNameError](err)
-	if !isUnknown || len(unknown.name) > maxSuggestedName {
-		return err
+	if unknown, isUnknown := errors.AsType[*unknownNameError](err); isUnknown {
+		located.Cause += sc.Suggestion(ctx, unknown.name, func(info store.Info) bool { return info.Kind == store.Bits })
 	}
-	wanted := strings.ToLower(unknown.name)
+	return err
+}
+
+// Suggestion returns the end of a message about an unknown name, which gives the
+// nearest name among some keys. It is empty if there is none.
+func (sc Scope) Suggestion(ctx context.Context, unknown string, among func(store.Info) bool) string {
+	if len(unknown) > maxSuggestedName {
+		return ""
+	}
+	wanted := strings.ToLower(unknown)
 	var nearest, previous string
 	distance := 2 * maxSuggestedName
 	// Most slips leave the first letter alone, so those keys come first.
-	for _, prefix := range []string{unknown.name[:min(1, len(unknown.name))], ""} {
+	for _, prefix := range []string{unknown[:min(1, len(unknown))], ""} {
 		left := maxKeysForSuggestion
 		_ = store.Walk(ctx, sc.Store, sc.Database, prefix, func(_ store.Reader, name string, info store.Info) bool {
 			if event, _, dated := sc.Timeline.Split(name); dated {
 				name = event
 			}
-			if info.Kind == store.Bits && name != previous && name != unknown.name && len(name) <= maxSuggestedName {
+			if among(info) && name != previous && name != unknown && len(name) <= maxSuggestedName {
 				if d := levenshtein.ComputeDistance(wanted, strings.ToLower(name)); d < distance {
 					nearest, distance = name, d
 				}
@@ -51,8 +59,8 @@ func (sc Scope) suggestName(ctx context.Context, err error) error {
 			return left > 0
 		})
 	}
-	if nearest != "" {
-		located.Cause += "; the nearest name is " + syntax.Quote(nearest)
+	if nearest == "" {
+		return ""
 	}
-	return err
+	return "; the nearest name is " + syntax.Quote(nearest)
 }

@@ -83,6 +83,8 @@ func RemoveID(tx Writer, id string) error {
 	}
 	tx.PutBytes(pageKey(index), Bytes, page)
 	tx.Delete(offsetsByID.Key(id))
+	// A store may note the first and last key of what it writes, and keep that note. The id is then neither.
+	tx.PutBytes(nextOffsetKey, Bytes, tx.Bytes(nextOffsetKey))
 	return nil
 }
 

@@ -174,5 +174,7 @@ func (t *Timeline) Expiring(tx store.Writer, key store.Key) error {
 			return nil
 		}
 	}
-	return store.AddBitmaps(tx, e.historyKey(), []store.Bitmap{tx.Bitmap(key)})
+	err := store.AddBitmaps(tx, e.historyKey(), []store.Bitmap{tx.Bitmap(key)})
+	e.keepTracked(tx, key)
+	return err
 }
