@@ -145,6 +145,9 @@ func TestFailedLogWriteStopsTheStore(t *testing.T) {
 	if err := s.View(func(store.Reader) error { return nil }); err == nil {
 		t.Fatal("a write that missed the log could be read")
 	}
+	if _, err := s.Apply(true, func(store.Writer) error { return nil }); err == nil {
+		t.Fatal("a caller that does not wait for the log was not told")
+	}
 	if s.Close() == nil {
 		t.Fatal("Close hid the failure")
 	}

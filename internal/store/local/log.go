@@ -14,6 +14,7 @@ import (
 type commitLog struct {
 	disk    *disk
 	durable atomic.Uint64 // the last sequence number that is synced
+	failure atomic.Pointer[error]
 
 	mu      sync.Mutex // guards the fields below
 	written sync.Cond
@@ -21,7 +22,6 @@ type commitLog struct {
 	spare   []byte
 	last    uint64
 	writing bool
-	err     error
 }
 
 // maxSpareBytes is the largest buffer that is kept for reuse.
@@ -45,8 +45,15 @@ func (l *commitLog) append(ops []byte) {
 	l.mu.Unlock()
 }
 
-// wait returns once the transactions up to seq are synced. After a failure,
-// memory holds writes that the disk lacks, so every later wait fails too.
+// err returns the log's failure. After one, memory holds writes that the disk lacks, so nothing may go on.
+func (l *commitLog) err() error {
+	if failure := l.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// wait returns once the transactions up to seq are synced.
 func (l *commitLog) wait(seq uint64) error {
 	if l.durable.Load() >= seq {
 		return nil
@@ -55,8 +62,8 @@ func (l *commitLog) wait(seq uint64) error {
 	defer l.mu.Unlock()
 	for l.durable.Load() < seq {
 		switch {
-		case l.err != nil:
-			return l.err
+		case l.err() != nil:
+			return l.err()
 		case l.writing:
 			l.written.Wait()
 		default:
@@ -78,7 +85,8 @@ func (l *commitLog) writeGroup() {
 		l.spare = group[:0]
 	}
 	if err != nil {
-		l.err = fmt.Errorf("writing the log failed, and the database must be opened again: %w", err)
+		failure := fmt.Errorf("writing the log failed, and the database must be opened again: %w", err)
+		l.failure.Store(&failure)
 	} else {
 		l.durable.Store(last)
 	}

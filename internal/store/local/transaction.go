@@ -20,6 +20,9 @@ func (s *Store) Derive(write func(store.Writer) error) error {
 
 // Apply implements [store.Store].
 func (s *Store) Apply(mayGrow bool, body func(store.Writer) error) (store.Ticket, error) {
+	if err := s.log.err(); err != nil { // Its caller may not be waiting for the log at all.
+		return 0, err
+	}
 	seq, err := s.transact(logged, mayGrow, func(t *tx) error { return body(t) })
 	return store.Ticket(seq), err
 }
