@@ -37,8 +37,22 @@ func writeRows() []row {
 	}
 }
 
-func measureLive(ctx context.Context, f *fixture) (outcome, error) {
+// warmRollcall reads every day and rollup, since indexing a write looks at all of history.
+func (f *fixture) warmRollcall(ctx context.Context) (rollcallSide, error) {
 	ours, err := f.rollcall()
+	if err != nil {
+		return ours, err
+	}
+	everything := trial{Question: question{InSegment: true}}
+	for day := range f.population.Days {
+		everything.Windows = append(everything.Windows, window{0, day}, window{day, f.population.Days - 1})
+	}
+	_, err = everything.run(ctx, ours)
+	return ours, err
+}
+
+func measureLive(ctx context.Context, f *fixture) (outcome, error) {
+	ours, err := f.warmRollcall(ctx)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -102,7 +116,7 @@ func (f *fixture) countUnderTraffic(ctx context.Context, s side, traffic traffic
 }
 
 func measureThroughput(ctx context.Context, f *fixture) (outcome, error) {
-	ours, err := f.rollcall()
+	ours, err := f.warmRollcall(ctx)
 	if err != nil {
 		return outcome{}, err
 	}
