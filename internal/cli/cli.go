@@ -43,7 +43,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 
-	a := &app{out: output{w: os.Stdout, terminal: isTerminal(os.Stdout)}}
+	a := &app{out: outputTo(os.Stdout)}
 	a.progress.enabled = isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"
 	err := a.rootCommand().ExecuteContext(rollcall.WithProgress(ctx, a.progress.report))
 	if err == nil {
@@ -70,7 +70,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		a.demoCommand(), a.importCommand(), a.exportCommand(), a.trackCommand(), a.untrackCommand(),
-		a.countCommand(), a.usersCommand(), a.eventsCommand(), a.serveCommand(),
+		a.countCommand(), a.usersCommand(), a.userCommand(), a.uvCommand(),
+		a.seriesCommand(), a.retentionCommand(), a.lifecycleCommand(), a.stickinessCommand(), a.funnelCommand(),
+		a.eventsCommand(), a.memoryCommand(), a.forgetCommand(), a.trimCommand(), a.serveCommand(),
 		a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
 	)
 	addCompletionCommand(root)
@@ -93,6 +95,16 @@ func needs(n int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < n {
 			return usageError(cmd, fmt.Errorf("%s needs %s", cmd.Name(), what))
+		}
+		return nil
+	}
+}
+
+// atMost refuses more than n arguments, which what describes.
+func atMost(n int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > n {
+			return usageError(cmd, fmt.Errorf("%s takes %s, but also got %q", cmd.Name(), what, args[n]))
 		}
 		return nil
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,24 +57,64 @@ func (a *app) completeQuery(cmd *cobra.Command, _ []string, typed string) (choic
 		if e.Kind == rollcall.KindEvent {
 			choice += "["
 		}
-		if strings.HasPrefix(choice, typed) {
+		if e.Kind != rollcall.KindUV && strings.HasPrefix(choice, typed) {
 			choices = append(choices, choice)
 		}
 	}
 	return choices, directive
 }
 
-// completeEvent completes a first argument that names an event.
-func (a *app) completeEvent(cmd *cobra.Command, args []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	for _, e := range a.storedNames(cmd.Context()) {
-		if e.Kind == rollcall.KindEvent && strings.HasPrefix(e.Name, typed) && printable(e.Name) == e.Name {
-			choices = append(choices, e.Name)
+// completeWith offers what spell makes of each stored name, unless that is empty.
+func (a *app) completeWith(directive cobra.ShellCompDirective, spell func(rollcall.EventInfo) string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
+		for _, e := range a.storedNames(cmd.Context()) {
+			if choice := spell(e); choice != "" && strings.HasPrefix(choice, typed) && printable(choice) == choice {
+				choices = append(choices, choice)
+			}
 		}
+		slices.Sort(choices)
+		return slices.Compact(choices), directive | cobra.ShellCompDirectiveNoFileComp
 	}
-	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeName completes a plain name of some kinds.
+func (a *app) completeName(kinds ...rollcall.Kind) cobra.CompletionFunc {
+	return a.completeWith(cobra.ShellCompDirectiveDefault, func(e rollcall.EventInfo) string {
+		if !slices.Contains(kinds, e.Kind) {
+			return ""
+		}
+		return e.Name
+	})
+}
+
+// completeSubject completes a name as a query writes it, and leaves the cursor where a window may follow.
+func (a *app) completeSubject(kind rollcall.Kind) cobra.CompletionFunc {
+	return a.completeWith(cobra.ShellCompDirectiveNoSpace, func(e rollcall.EventInfo) string {
+		if e.Kind != kind {
+			return ""
+		}
+		return syntax.Quote(e.Name)
+	})
+}
+
+// completePrefix completes what some segments' names have before a colon.
+func (a *app) completePrefix() cobra.CompletionFunc {
+	return a.completeWith(cobra.ShellCompDirectiveDefault, func(e rollcall.EventInfo) string {
+		if prefix, _, found := strings.Cut(e.Name, ":"); found && e.Kind == rollcall.KindSegment {
+			return prefix
+		}
+		return ""
+	})
+}
+
+// firstThen completes the first argument in one way, and the others in another.
+func firstThen(first, others cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return first(cmd, args, typed)
+		}
+		return others(cmd, args, typed)
+	}
 }
 
 func completeSetting(_ *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 // A setting is one key of the config command.
@@ -95,15 +96,15 @@ func (a *app) showConfig(ctx context.Context, show func(rollcall.Config) error) 
 }
 
 // settingsTable has a row for each value, and one for a setting that has none.
-func settingsTable(config rollcall.Config) *table {
-	t := newTable(textColumn("key"), textColumn("value"))
+func settingsTable(config rollcall.Config) *table.Table {
+	t := table.New(table.TextColumn("key"), table.TextColumn("value"))
 	for _, s := range settings {
 		values := s.get(config)
 		if len(values) == 0 {
-			t.add(textCell(s.key), cell{})
+			t.Add(table.Text(s.key), table.Cell{})
 		}
 		for _, value := range values {
-			t.add(textCell(s.key), textCell(value))
+			t.Add(table.Text(s.key), table.Text(value))
 		}
 	}
 	return t

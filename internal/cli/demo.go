@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/table"
 	"github.com/rollcall/rollcall/internal/workload"
 )
 
@@ -76,6 +77,7 @@ func (a *app) keptDemo(ctx context.Context, people workload.Population) error {
 	say("Ask your own questions:")
 	say("  " + a.command("events"))
 	say("  " + a.command("count", "buy[last 90d] and not vip"))
+	say("  " + a.command("series", "login", "--rolling", "30", "--by", "country"))
 	say("  " + a.command("users", "every(login[last 7d]) and country:br", "--limit", "10"))
 	return nil
 }
@@ -93,8 +95,11 @@ func (a *app) temporaryDemo(ctx context.Context, people workload.Population) (er
 }
 
 func (a *app) runDemo(ctx context.Context, use useFunc, people workload.Population) error {
-	say(fmt.Sprintf("Making %s users and their activity over %s…", countCell(people.Users).pretty, english.Plural(people.Days, "day", "")))
-	var answers *table
+	say(fmt.Sprintf("Making %s users and their activity over %s…", table.Count(people.Users).Pretty, english.Plural(people.Days, "day", "")))
+	var (
+		answers *table.Table
+		cohorts result
+	)
 	err := use(ctx, func(db *rollcall.DB) error {
 		if !db.Created() {
 			return fmt.Errorf("another process has just made a database in %s", a.dir)
@@ -105,19 +110,36 @@ func (a *app) runDemo(ctx context.Context, use useFunc, people workload.Populati
 			return err
 		}
 		a.progress.clear()
-		say(fmt.Sprintf("Stored and indexed %s entries in %s.", countCell(entries).pretty, durationCell(time.Since(start)).pretty))
-		answers, err = answerQuestions(ctx, db)
+		say(fmt.Sprintf("Stored and indexed %s entries in %s.", table.Count(entries).Pretty, table.Duration(time.Since(start)).Pretty))
+		if answers, err = answerQuestions(ctx, db); err == nil && a.out.drawsPictures() {
+			cohorts, err = followCohorts(ctx, db)
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return a.out.table(answers)
+	if err := a.out.table(answers); err != nil || cohorts.table == nil {
+		return err
+	}
+	say("")
+	return a.out.result(cohorts)
+}
+
+// followCohorts gives a triangle, whose note is the command for it.
+func followCohorts(ctx context.Context, db *rollcall.DB) (result, error) {
+	const subject = "login[last 35d]"
+	start := time.Now()
+	retention, err := db.Retention(ctx, subject, rollcall.RetentionOptions{Per: rollcall.PerWeek})
+	took := time.Since(start)
+	r := retentionResult(retention, "")
+	r.notes = []string{incompleteNote, fmt.Sprintf("rollcall retention '%s' --per week took %s.", subject, table.Duration(took).Pretty)}
+	return r, err
 }
 
 // answerQuestions times the first and only run of each query.
-func answerQuestions(ctx context.Context, db *rollcall.DB) (*table, error) {
-	t := newTable(textColumn("question"), textColumn("query"), numberColumn("users"), numberColumn("time"))
+func answerQuestions(ctx context.Context, db *rollcall.DB) (*table.Table, error) {
+	t := table.New(table.TextColumn("question"), table.TextColumn("query"), table.IntegerColumn("users"), table.DecimalColumn("time"))
 	for _, q := range demoQuestions {
 		start := time.Now()
 		users, err := db.Count(ctx, q.query)
@@ -125,7 +147,7 @@ func answerQuestions(ctx context.Context, db *rollcall.DB) (*table, error) {
 			return nil, err
 		}
 		took := time.Since(start)
-		t.add(textCell(q.question), textCell(q.query), countCell(users), durationCell(took))
+		t.Add(table.Text(q.question), table.Text(q.query), table.Count(users), table.Duration(took))
 	}
 	return t, nil
 }

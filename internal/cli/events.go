@@ -6,16 +6,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 func (a *app) eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "events",
-		Short: "List the events and segments, largest first",
-		Long: `List the events and segments, largest first.
+		Short: "List the events, segments and UV names, largest first",
+		Long: `List the events, segments and UV names, largest first.
 
 Entries are a segment's users, or the sum of an event's users on each of its days.
-Bytes leave out the indexes. Redis bytes are what the same bitmaps take as Redis strings.`,
+Bytes leave out the indexes. Redis bytes are what the same bitmaps take as Redis strings.
+
+Results that only BITOP wrote are left out, and so are short bitmaps without a date
+when SETBIT filled more than 100: those are keys for each user. See them with memory.`,
 		Example: `  rollcall events
   rollcall events --limit 20 --offset 20 --format json`,
 		Args:              noArguments,
@@ -33,20 +37,7 @@ Bytes leave out the indexes. Redis bytes are what the same bitmaps take as Redis
 		if err != nil {
 			return err
 		}
-		events = events[min(offset, len(events)):]
-		return a.out.table(eventsTable(events[:min(limit(), len(events))]))
+		return a.out.table(table.Events(events, offset, limit()))
 	}
 	return cmd
-}
-
-func eventsTable(events []rollcall.EventInfo) *table {
-	t := newTable(textColumn("name"), textColumn("kind"), numberColumn("days"), textColumn("first"), textColumn("last"),
-		numberColumn("entries"), numberColumn("bytes"), numberColumn("redis_bytes"))
-	for _, e := range events {
-		dated := e.Kind == rollcall.KindEvent
-		t.add(textCell(e.Name), textCell(string(e.Kind)),
-			countCell(e.Days).when(dated), dayCell(e.First).when(dated), dayCell(e.Last).when(dated),
-			countCell(e.Entries), bytesCell(e.Bytes), bytesCell(e.RedisBytes))
-	}
-	return t
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -118,16 +119,16 @@ func eventsOf(files []importedFile) (events []string) {
 	return slices.Compact(events)
 }
 
-func importTable(files []importedFile) *table {
-	t := newTable(textColumn("file"), textColumn("user_column"), textColumn("time_column"), textColumn("event_column"),
-		numberColumn("rows"), numberColumn("rows_without_user"), numberColumn("bad_rows"), numberColumn("users"),
-		textColumn("first_day"), textColumn("last_day"))
-	t.tall = true
+func importTable(files []importedFile) *table.Table {
+	t := table.New(table.TextColumn("file"), table.TextColumn("user_column"), table.TextColumn("time_column"), table.TextColumn("event_column"),
+		table.IntegerColumn("rows"), table.IntegerColumn("rows_without_user"), table.IntegerColumn("bad_rows"), table.IntegerColumn("users"),
+		table.TextColumn("first_day"), table.TextColumn("last_day"))
+	t.Tall = true
 	for _, f := range files {
 		hasDays := f.Imported() > 0
-		t.add(textCell(f.name), textCell(f.UserColumn), textCell(f.TimeColumn), textCell(f.EventColumn),
-			countCell(f.Rows), countCell(f.RowsWithoutUser), countCell(f.BadRows), countCell(f.Users),
-			dayCell(f.FirstDay).when(hasDays), dayCell(f.LastDay).when(hasDays))
+		t.Add(table.Text(f.name), table.Text(f.UserColumn), table.Text(f.TimeColumn), table.Text(f.EventColumn),
+			table.Count(f.Rows), table.Count(f.RowsWithoutUser), table.Count(f.BadRows), table.Count(f.Users),
+			table.Day(f.FirstDay).When(hasDays), table.Day(f.LastDay).When(hasDays))
 	}
 	return t
 }

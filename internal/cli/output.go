@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"slices"
+
+	"github.com/rollcall/rollcall/internal/chart"
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 // A format is the value of --format. The zero format suits where the output goes.
@@ -35,23 +39,54 @@ func (f *format) Set(text string) error {
 // outputBuffer is the size of a pipe's buffer on Linux.
 const outputBuffer = 64 << 10
 
-// An output prints results in the chosen format. Each is a table, a number or a list.
+// An output prints results in the chosen format. Each is a table, a [result], a number or a list.
 type output struct {
 	w        io.Writer
 	terminal bool
+	colour   bool
+	width    int // of the terminal
 	format   format
 }
 
+// A result is rows with remarks, and the picture that a terminal shows instead.
+type result struct {
+	table *table.Table
+	notes []string
+	draw  func(chart.Canvas)
+	// pictureIsTable makes --format table give the picture too.
+	pictureIsTable bool
+}
+
+// result keeps the remarks out of plain data.
+func (o output) result(r result) error {
+	if !o.drawsPictures() && (o.format != formatTable || !r.pictureIsTable) {
+		for _, note := range r.notes {
+			say(note)
+		}
+		return o.table(r.table)
+	}
+	return o.print(func(w *bufio.Writer) error {
+		canvas := chart.Canvas{W: w, Width: cmp.Or(o.width, math.MaxInt), Colour: o.colour}
+		r.draw(canvas)
+		for _, note := range r.notes {
+			canvas.Note(printable(note))
+		}
+		return nil
+	})
+}
+
+func (o output) drawsPictures() bool { return o.terminal && o.format == "" }
+
 // table prints rows: drawn in a terminal and as CSV elsewhere, unless a format was chosen.
-func (o output) table(t *table) error {
+func (o output) table(t *table.Table) error {
 	return o.print(func(w *bufio.Writer) error {
 		switch {
 		case o.format == formatJSON:
 			o.writeJSONTable(w, t)
 		case o.format == formatTable, o.format == "" && o.terminal:
-			o.drawTable(w, t)
+			o.drawTable(w, t.Brief())
 		default:
-			return o.writeCSVTable(w, t)
+			return o.writeCSVTable(w, t.Brief())
 		}
 		return nil
 	})

@@ -8,19 +8,21 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	"github.com/rollcall/rollcall/internal/table"
 )
 
-func (o output) writeCSVTable(w io.Writer, t *table) error {
-	header := make([]string, len(t.columns))
-	for i, col := range t.columns {
-		header[i] = col.name
+func (o output) writeCSVTable(w io.Writer, t *table.Table) error {
+	header := make([]string, len(t.Columns))
+	for i, col := range t.Columns {
+		header[i] = col.Name
 	}
 	records := [][]string{header}
-	for _, row := range t.rows {
+	for _, row := range t.Rows {
 		record := make([]string, len(row))
 		for i, c := range row {
-			if record[i] = c.plain; !t.columns[i].numeric {
-				record[i] = o.csvText(c.plain)
+			if record[i] = c.Plain; !t.Columns[i].IsNumber() {
+				record[i] = o.csvText(c.Plain)
 			}
 		}
 		records = append(records, record)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 // A jsonArray streams an array with one element on each line.
@@ -31,26 +33,32 @@ func (a *jsonArray) end() {
 	}
 }
 
-func (o output) writeJSONTable(w *bufio.Writer, t *table) {
+func (o output) writeJSONTable(w *bufio.Writer, t *table.Table) {
 	array := jsonArray{w: w}
-	for _, row := range t.rows {
+	for _, row := range t.Rows {
 		members := make([]string, len(row))
 		for i, c := range row {
-			members[i] = fmt.Sprintf("%q: %s", t.columns[i].name, o.jsonValue(t.columns[i], c))
+			members[i] = fmt.Sprintf("%q: %s", t.Columns[i].Name, o.jsonValue(t.Columns[i], c))
 		}
 		fmt.Fprintf(w, "%s{%s}", array.next(), strings.Join(members, ", "))
 	}
 	array.end()
 }
 
-func (o output) jsonValue(col column, c cell) string {
+func (o output) jsonValue(col table.Column, c table.Cell) string {
 	switch {
-	case c == cell{}:
+	case col.Type == table.TypeList:
+		items := c.Items()
+		for i, item := range items {
+			items[i] = string(o.appendJSONText(nil, item))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case c == table.Cell{}:
 		return "null"
-	case col.numeric:
-		return c.plain
+	case col.Type != table.TypeText:
+		return c.Plain
 	}
-	return string(o.appendJSONText(nil, c.plain))
+	return string(o.appendJSONText(nil, c.Plain))
 }
 
 func (o output) writeJSONList(w *bufio.Writer, texts iter.Seq2[string, error]) error {

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 func TestTextCannotControlTerminal(t *testing.T) {
 	const hostile = "a\x1b[2J\u009b\x9b\u202e\r登录"
-	names := newTable(textColumn("name"))
-	names.add(textCell(hostile))
+	names := table.New(table.TextColumn("name"))
+	names.Add(table.Text(hostile))
 	for _, f := range []format{"", formatTable, formatCSV, formatJSON} {
 		var shown strings.Builder
 		o := output{w: &shown, terminal: true, format: f}

@@ -14,6 +14,19 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
+// outputTo follows https://no-color.org.
+func outputTo(f *os.File) output {
+	const usualWidth = 80
+	if !isTerminal(f) {
+		return output{w: f}
+	}
+	width, _, err := term.GetSize(int(f.Fd()))
+	if err != nil || width < 1 {
+		width = usualWidth
+	}
+	return output{w: f, terminal: true, width: width, colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
 // say writes a message of one or more lines to standard error.
 func say(message string) {
 	for line := range strings.SplitSeq(message, "\n") {

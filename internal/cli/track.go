@@ -38,14 +38,11 @@ func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) 
 	dayText := cmd.Flags().String("day", "today", "`DAY`: a date such as 2019-01-31, today or yesterday")
 	completeFlag(cmd, "day", "today", "yesterday")
 	cmd.Args = needs(2, "an event and at least one user")
-	cmd.ValidArgsFunction = a.completeEvent
+	cmd.ValidArgsFunction = firstThen(a.completeName(rollcall.KindEvent), cobra.NoFileCompletions)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, event, users := cmd.Context(), args[0], args[1:]
-		// The day is checked now, but read later: today depends on the directory's time zone.
-		if _, relative := calendar.DaysAgo(*dayText); !relative {
-			if _, err := rollcall.ParseDay(*dayText); err != nil {
-				return fmt.Errorf("--day: %w", err)
-			}
+		if err := checkDay("--day", *dayText); err != nil {
+			return err
 		}
 		var changed int
 		err := use(ctx, func(db *rollcall.DB) error {
@@ -64,6 +61,16 @@ func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) 
 		return a.out.number("changed", uint64(changed))
 	}
 	return cmd
+}
+
+// checkDay checks a day that is read later: today depends on the directory's time zone.
+func checkDay(flag, text string) error {
+	if _, relative := calendar.DaysAgo(text); !relative {
+		if _, err := rollcall.ParseDay(text); err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return nil
 }
 
 func track(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {

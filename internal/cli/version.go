@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/bitmap"
+	"github.com/rollcall/rollcall/internal/table"
 )
 
 func (a *app) versionCommand() *cobra.Command {
@@ -19,10 +20,10 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			t := newTable(textColumn("version"), numberColumn("format"), textColumn("go"), textColumn("platform"), textColumn("kernel"))
-			t.tall = true
-			t.add(textCell(buildVersion()), countCell(rollcall.FormatVersion), textCell(runtime.Version()),
-				textCell(runtime.GOOS+"/"+runtime.GOARCH), textCell(bitmap.KernelName()))
+			t := table.New(table.TextColumn("version"), table.IntegerColumn("format"), table.TextColumn("go"), table.TextColumn("platform"), table.TextColumn("kernel"))
+			t.Tall = true
+			t.Add(table.Text(buildVersion()), table.Count(rollcall.FormatVersion), table.Text(runtime.Version()),
+				table.Text(runtime.GOOS+"/"+runtime.GOARCH), table.Text(bitmap.KernelName()))
 			return a.out.table(t)
 		},
 	}
