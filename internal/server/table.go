@@ -50,6 +50,7 @@ func newCommandTable() commandTable {
 	for _, c := range slices.Concat(
 		bitCommands(), hyperLogLogCommands(), stringCommands(), listCommands(), popCommands(), keyCommands(), expiryCommands(),
 		transactionCommands(), scriptCommands(), connectionCommands(), clientCommands(), infoCommands(), rollcallCommands(),
+		reportCommands(),
 	) {
 		table[c.name] = &c
 	}
