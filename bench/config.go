@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	fullScaleUsers = 100_000_000
 	// minUsers leaves a few active users in the smallest, sparse database.
 	minUsers = 100_000
 	// maxUsers is where Redis's bit offsets end.
@@ -40,7 +41,7 @@ func parseConfig(args []string, usage io.Writer) (config, error) {
 	var cfg config
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(usage)
-	flags.Uint64Var(&cfg.users, "users", 100_000_000, "`number` of users")
+	flags.Uint64Var(&cfg.users, "users", fullScaleUsers, "`number` of users")
 	flags.IntVar(&cfg.days, "days", year, "`number` of days")
 	workloads := flags.String("workloads", "dense,sparse", "comma-separated `list` of workloads")
 	rows := flags.String("rows", "", "comma-separated `regexps` that choose among these rows (default all):\n"+

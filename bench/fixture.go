@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/redisproc"
 	"github.com/rollcall/rollcall/internal/workload"
 )
 
@@ -22,7 +23,7 @@ type fixture struct {
 	rng        *rand.Rand
 	dir        string // holds the files of both sides
 
-	redis *redisServer
+	redis *redisServer // with default settings, but writing to disk only when told to
 	db    *rollcall.DB // nil while other processes may use the directory
 
 	// These were measured during the load, before any row could change them.
@@ -47,7 +48,7 @@ func newFixture(ctx context.Context, p workload.Population, samples int, parent 
 
 func (f *fixture) load(ctx context.Context) (err error) {
 	// A missing Redis should be reported before the long work.
-	if f.redis, err = startRedis(ctx, f.dir); err != nil {
+	if f.redis, err = startRedis(ctx, redisproc.Options{TempDir: f.dir}); err != nil {
 		return err
 	}
 

@@ -4,6 +4,10 @@
 //	go run ./bench                               # full scale: 16 GiB of memory, 15 GB of disk
 //	go run ./bench -users 2000000 -rows window   # a quick look
 //
+// To profile the server in one row:
+//
+//	ROLLCALL_BENCH_PROFILE=cpu.prof go run ./bench -rows '^setbit-64$'
+//
 // It keeps to these rules:
 //
 //   - Both sides hold the same population, and only one runs at a time.
@@ -12,8 +16,8 @@
 //   - Times are medians, taken warm.
 //   - Redis gets the fastest of its recipes for each row.
 //
-// Each rows_*.go file holds one group of rows with their targets, and allRows
-// lists the groups.
+// Each rows_*.go file holds one group of rows with their targets.
+// workloadRows and aloneRows list the groups.
 package main
 
 import (
@@ -31,6 +35,10 @@ func main() {
 	log.SetFlags(log.Ltime)
 	if os.Getenv(childEnv) != "" {
 		exitOn(runChild(context.Background(), os.Stdin, os.Stdout))
+		return
+	}
+	if os.Getenv(commandLineEnv) != "" {
+		exitOn(runCommandLine())
 		return
 	}
 	cfg, err := parseConfig(os.Args[1:], os.Stderr)

@@ -7,7 +7,7 @@ import (
 
 // TestMain lets the test binary stand in for the program in child processes.
 func TestMain(m *testing.M) {
-	if os.Getenv(childEnv) != "" {
+	if os.Getenv(childEnv) != "" || os.Getenv(commandLineEnv) != "" {
 		main()
 		return
 	}

@@ -19,19 +19,24 @@ import (
 // redisTimeout is far above the slowest command, a SAVE at full scale.
 const redisTimeout = 30 * time.Minute
 
-// A redisServer is a running Redis with a client. It has Redis's default
-// settings, except that it writes to disk only when told to.
+// A redisServer is a running Redis, or Kvrocks, with a client.
 type redisServer struct {
+	program redisproc.Program
 	process *redisproc.Server
 	client  *redis.Client
 }
 
-func startRedis(ctx context.Context, dir string) (*redisServer, error) {
-	process, err := redisproc.Start(ctx, redisproc.Options{TempDir: dir})
+func startRedis(ctx context.Context, opts redisproc.Options) (*redisServer, error) {
+	process, err := redisproc.Start(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &redisServer{process: process, client: newRedisClient(process.Addr())}, nil
+	return &redisServer{program: opts.Program, process: process, client: newRedisClient(process.Addr())}, nil
+}
+
+// server is valid until a restart.
+func (r *redisServer) server() server {
+	return server{r.program.String(), r.process.Addr(), r.process.Process(), r.client}
 }
 
 func newRedisClient(addr string) *redis.Client {

@@ -2,33 +2,43 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"log"
 	"slices"
 )
 
-// A row is one piece of work that is measured on each workload.
+// A row is one piece of work that is measured on each workload, or else once.
 type row struct {
 	name         string // for the -rows flag
 	work         string
 	target       target
 	sparseTarget target // if it differs
-	// measure leaves the data of both sides as it found it.
-	measure measurer
+
+	// Exactly one of these is set.
+	measure measurer      // leaves the workload on both sides as it found it
+	alone   aloneMeasurer // needs no workload
 }
 
-type measurer func(context.Context, *fixture) (outcome, error)
+type (
+	measurer      func(context.Context, *fixture) (outcome, error)
+	aloneMeasurer func(context.Context, *testbed) (outcome, error)
+)
 
-// allRows returns the rows in the order in which they run. Rows of one group
+// noWorkload stands in the table for the workload of a row that has none.
+const noWorkload = "-"
+
+// workloadRows returns the rows in the order in which they run. Rows of one group
 // may share state, so each workload gets rows of its own.
-func allRows() []row {
+func workloadRows() []row {
 	return slices.Concat(windowRows(), reportRows(), footprintRows(), writeRows(), startupRows())
+}
+
+// aloneRows returns the rows that need no workload, in groups that share a testbed.
+func aloneRows() [][]row {
+	return slices.Collect(slices.Chunk(commandRows(), 1))
 }
 
 func rowNames() []string {
 	var names []string
-	for _, r := range allRows() {
+	for _, r := range slices.Concat(workloadRows(), slices.Concat(aloneRows()...)) {
 		names = append(names, r.name)
 	}
 	return names
@@ -50,44 +60,4 @@ type result struct {
 	outcome
 	workload, row, work string
 	target              target
-}
-
-// run measures the chosen rows. With an error it returns the results so far.
-func run(ctx context.Context, cfg config) ([]result, error) {
-	log.Print(cfg)
-	var results []result
-	for _, name := range cfg.workloads {
-		more, err := runWorkload(ctx, cfg, name)
-		results = append(results, more...)
-		if err != nil {
-			return results, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return results, nil
-}
-
-func runWorkload(ctx context.Context, cfg config, name string) (results []result, err error) {
-	log.Printf("%s workload", name)
-	f, err := newFixture(ctx, cfg.population(name), cfg.samples, cfg.dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, f.close()) }()
-
-	for _, r := range allRows() {
-		if !slices.Contains(cfg.rows, r.name) {
-			continue
-		}
-		measured, err := r.measure(ctx, f)
-		if err != nil {
-			return results, fmt.Errorf("%s: %w", r.name, err)
-		}
-		res := result{outcome: measured, workload: name, row: r.name, work: r.work, target: r.target}
-		if f.population.Sparse && r.sparseTarget != (target{}) {
-			res.target = r.sparseTarget
-		}
-		log.Printf("%s %s: %s against %s, %s", name, r.name, res.rollcall, res.baseline, res.verdict())
-		results = append(results, res)
-	}
-	return results, nil
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,12 +28,16 @@ func TestAllRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	words := strings.Join(strings.Fields(table.String()), " ")
-	for _, name := range cfg.workloads {
-		for _, row := range rowNames() {
-			if !strings.Contains(words, name+" "+row+" ") {
-				t.Errorf("no line for %s %s in:\n%s", name, row, &table)
+	wantLines := func(workload string, rows []row) {
+		for _, r := range rows {
+			if slices.Contains(cfg.rows, r.name) && !strings.Contains(words, " "+workload+" "+r.name+" ") {
+				t.Errorf("no line for %s %s in:\n%s", workload, r.name, &table)
 			}
 		}
+	}
+	wantLines(noWorkload, slices.Concat(aloneRows()...))
+	for _, name := range cfg.workloads {
+		wantLines(name, workloadRows())
 	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("left behind: %v", left)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"runtime"
 )
 
 func footprintRows() []row {
@@ -27,7 +26,7 @@ func measureDisk(_ context.Context, f *fixture) (outcome, error) {
 
 func measureMemory(ctx context.Context, f *fixture) (outcome, error) {
 	if f.loadReport.PeakRSS == 0 {
-		return outcome{}, fmt.Errorf("cannot be measured on %s; leave it out with -rows", runtime.GOOS)
+		return outcome{}, errNoPeakRSS
 	}
 	for i, t := range f.loadJob.Heavy {
 		if _, _, err := f.verify(ctx, t, f.loadReport.Heavy[i]); err != nil {

@@ -15,14 +15,17 @@ func writeTable(out io.Writer, cfg config, results []result) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "%s\n\n", cfg)
 	fmt.Fprintln(table, "WORKLOAD\tROW\tWORK\tROLLCALL\tREDIS\tRATIO\tTARGET\tRESULT\tDETAIL")
-	met := 0
+	met, targets := 0, 0
 	for _, r := range results {
 		fmt.Fprintln(table, strings.Join(r.cells(), "\t"))
+		if r.target.isSet() {
+			targets++
+		}
 		if r.target.metBy(r.outcome) {
 			met++
 		}
 	}
-	fmt.Fprintf(table, "\n%d of %d targets met\n", met, len(results))
+	fmt.Fprintf(table, "\n%d of %d targets met\n", met, targets)
 	return table.Flush()
 }
 
@@ -39,8 +42,12 @@ func (r result) cells() []string {
 }
 
 func (r result) verdict() string {
-	if r.target.metBy(r.outcome) {
+	switch {
+	case !r.target.isSet():
+		return "shown"
+	case r.target.metBy(r.outcome):
 		return "met"
+	default:
+		return "MISSED"
 	}
-	return "MISSED"
 }

@@ -1,7 +1,7 @@
 package main
 
 // A target is what a row must achieve: an advantage over its baseline, or else
-// a figure of its own.
+// a figure of its own. The zero target is that of a row which is only shown.
 type target struct {
 	advantage float64
 	bound     figure
@@ -15,9 +15,13 @@ func asGoodAs(bound figure) target      { return target{bound: bound} }
 // with room for the noise in timing a few microseconds.
 var unchanged = atMostTimesWorse(1.5)
 
+func (t target) isSet() bool {
+	return t != target{}
+}
+
 func (t target) metBy(o outcome) bool {
 	switch {
-	case o.fellShort:
+	case o.fellShort || !t.isSet():
 		return false
 	case t.advantage == 0:
 		return o.rollcall.advantageOver(t.bound) >= 1
@@ -29,6 +33,10 @@ func (t target) metBy(o outcome) bool {
 // describe puts the target for figures of the given unit into words.
 func (t target) describe(u *unit) string {
 	switch {
+	case !t.isSet():
+		return "none"
+	case t.advantage == 1:
+		return "no " + u.worse
 	case t.advantage == 0 && u.moreIsBetter:
 		return "at least " + t.bound.String()
 	case t.advantage == 0:
