@@ -102,6 +102,11 @@ func matchRows(patterns []string) ([]string, error) {
 	return names, nil
 }
 
+// scaleTo shrinks or grows an amount at full scale with the number of users.
+func scaleTo(users uint64, amount int) int {
+	return max(int(uint64(amount)*users/fullScaleUsers), 1)
+}
+
 func (c config) population(name string) workload.Population {
 	return workload.Population{Users: c.users, Days: c.days, Sparse: name == "sparse", Seed: c.seed}
 }

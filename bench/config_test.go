@@ -8,7 +8,7 @@ import (
 )
 
 func TestRowsFlag(t *testing.T) {
-	cfg, err := parseConfig([]string{"-rows", "disk,^segment-3"}, io.Discard)
+	cfg, err := parseConfig([]string{"-rows", "^disk,^segment-3"}, io.Discard)
 	if want := []string{"disk", "segment-30", "segment-365"}; err != nil || !slices.Equal(cfg.rows, want) {
 		t.Errorf("got %q, %v; want %q", cfg.rows, err, want)
 	}

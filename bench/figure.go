@@ -37,7 +37,12 @@ func rate(n int, elapsed time.Duration) figure {
 
 // median returns the middle time, or the greater of the middle two.
 func median(times []time.Duration) figure {
-	return duration(slices.Sorted(slices.Values(times))[len(times)/2])
+	return duration(percentile(times, 50))
+}
+
+// percentile returns the least time that more than p percent of the times do not exceed.
+func percentile(times []time.Duration, p int) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)*p/100]
 }
 
 func (f figure) String() string {

@@ -24,7 +24,10 @@ type fixture struct {
 	dir        string // holds the files of both sides
 
 	redis *redisServer // with default settings, but writing to disk only when told to
-	db    *rollcall.DB // nil while other processes may use the directory
+
+	// At most one of these has Rollcall's directory open.
+	db     *rollcall.DB
+	served *rollcallServer
 
 	// These were measured during the load, before any row could change them.
 	loadJob     loadJob
@@ -84,13 +87,31 @@ func (f *fixture) dataDir() string {
 // rollcall returns the database with default options, opening it if need be.
 func (f *fixture) rollcall() (_ rollcallSide, err error) {
 	if f.db == nil {
+		if err := f.closeRollcall(); err != nil {
+			return rollcallSide{}, err
+		}
 		f.db, err = rollcall.Open(f.dataDir(), rollcall.Options{MustExist: true})
 	}
 	return rollcallSide{f.db}, err
 }
 
+// serve returns a server of the database, starting it if need be.
+func (f *fixture) serve(ctx context.Context) (_ *rollcallServer, err error) {
+	if f.served == nil {
+		if err := f.closeRollcall(); err != nil {
+			return nil, err
+		}
+		f.served, err = startRollcall(ctx, f.dataDir())
+	}
+	return f.served, err
+}
+
 // closeRollcall gives up the database's directory and memory.
 func (f *fixture) closeRollcall() error {
+	if served := f.served; served != nil {
+		f.served = nil
+		return served.stop()
+	}
 	if f.db == nil {
 		return nil
 	}

@@ -33,12 +33,17 @@ func (q question) text(w window) string {
 	return text
 }
 
-// A side is Rollcall or Redis.
-type side interface {
-	name() string
+// A counter answers questions.
+type counter interface {
 	// prepare returns a function that does nothing but ask the question, so
 	// that writing it down is not timed.
 	prepare(q question, w window) func(context.Context) (uint64, error)
+}
+
+// A side is Rollcall or Redis.
+type side interface {
+	counter
+	name() string
 	// track records users as active on a day, and returns once that is acknowledged.
 	track(ctx context.Context, day int, users []uint64) error
 }
@@ -56,7 +61,7 @@ type answers struct {
 }
 
 // run asks about each window once.
-func (t trial) run(ctx context.Context, s side) (answers, error) {
+func (t trial) run(ctx context.Context, s counter) (answers, error) {
 	var got answers
 	for _, w := range t.Windows {
 		ask := s.prepare(t.Question, w)
@@ -73,7 +78,7 @@ func (t trial) run(ctx context.Context, s side) (answers, error) {
 
 // runWarm is run after the data has been brought into memory by other windows,
 // whose answers would be no help to a cache of results.
-func (t trial) runWarm(ctx context.Context, s side) (answers, error) {
+func (t trial) runWarm(ctx context.Context, s counter) (answers, error) {
 	warmUp := trial{Question: t.Question}
 	for _, w := range t.Windows {
 		warmUp.Windows = append(warmUp.Windows, w.parts()...)

@@ -26,6 +26,13 @@ type race struct {
 	integersVary bool
 }
 
+// raceOf returns a race in whose rounds all connections send n commands of one kind.
+func raceOf(depth, n int, command func(i int) []string) race {
+	return race{newRound: func() []*loadgen.Stream {
+		return []*loadgen.Stream{newStream(connections, depth, n, command)}
+	}}
+}
+
 // run reports the servers' median rates after a round to warm up. In every
 // round their replies must add up to the same.
 func (r race) run(ctx context.Context, rounds int, ours, theirs server) (outcome, error) {
@@ -51,14 +58,14 @@ func (r race) run(ctx context.Context, rounds int, ours, theirs server) (outcome
 		return outcome{}, err
 	}
 	ourTimes, theirTimes := times[0][1:], times[1][1:]
-	medianRate := func(times []time.Duration) figure { return rate(first.Commands, time.Duration(median(times).value)) }
+	medianRate := func(times []time.Duration) figure { return rate(first.Commands, percentile(times, 50)) }
 	spread := func(times []time.Duration) string {
 		return fmt.Sprintf("%s to %s", rate(first.Commands, slices.Max(times)), rate(first.Commands, slices.Min(times)))
 	}
 	return outcome{
 		rollcall: medianRate(ourTimes),
 		baseline: medianRate(theirTimes),
-		detail:   fmt.Sprintf("%d rounds of %d: %s, against %s", rounds, first.Commands, spread(ourTimes), spread(theirTimes)),
+		detail:   fmt.Sprintf("rounds of %d: %s, against %s", first.Commands, spread(ourTimes), spread(theirTimes)),
 	}, nil
 }
 
@@ -69,29 +76,6 @@ func newStream(connections, depth, n int, command func(i int) []string) *loadgen
 		stream.Add(command(i)...)
 	}
 	return stream
-}
-
-// fill sends n items to each server, untimed, as the arguments of commands that
-// start with prefix. appendItem appends the arguments of item i.
-func fill(ctx context.Context, servers []server, prefix []string, n int, appendItem func(args []string, i int) []string) error {
-	const itemsPerCommand, itemsPerStream, fillers = 1000, 500_000, 4
-	var args []string
-	for first := 0; first < n; first += itemsPerStream {
-		stream, end := loadgen.NewStream(fillers, unpipelined), min(first+itemsPerStream, n)
-		for i := first; i < end; {
-			args = append(args[:0], prefix...)
-			for commandEnd := min(i+itemsPerCommand, end); i < commandEnd; i++ {
-				args = appendItem(args, i)
-			}
-			stream.Add(args...)
-		}
-		for _, s := range servers {
-			if _, err := loadgen.Run(ctx, s.addr, stream); err != nil {
-				return fmt.Errorf("%s: %s: %w", s.name, prefix[0], err)
-			}
-		}
-	}
-	return nil
 }
 
 func decimal[N int | uint64](n N) string {

@@ -23,7 +23,7 @@ var batchSizes = []int{oneBitop, 31, 15, 7, 3}
 // A recipe is one way to use a Redis server: BITOP over so many days at a time,
 // then BITCOUNT, all in one round trip.
 type recipe struct {
-	server    *redisServer
+	client    *redis.Client
 	batchSize int
 }
 
@@ -39,7 +39,7 @@ func (r *redisServer) bestRecipe(ctx context.Context, t trial) (recipe, error) {
 		if fitsInOneBatch && batchSize != oneBitop {
 			continue
 		}
-		candidate := recipe{r, batchSize}
+		candidate := recipe{r.client, batchSize}
 		got, err := t.run(ctx, candidate)
 		if err != nil {
 			return recipe{}, err
@@ -70,7 +70,7 @@ func (r recipe) prepare(q question, w window) func(context.Context) (uint64, err
 		combine = redis.Pipeliner.BitOpAnd
 	}
 	return func(ctx context.Context) (uint64, error) {
-		pipe := r.server.client.Pipeline()
+		pipe := r.client.Pipeline()
 		var soFar []string
 		for batch := range slices.Chunk(keys, r.batchSize) {
 			combine(pipe, ctx, scratchKey, slices.Concat(soFar, batch)...)
@@ -91,5 +91,5 @@ func (r recipe) track(ctx context.Context, day int, users []uint64) error {
 	for _, user := range users {
 		args = append(args, "SET", "u1", strconv.FormatUint(user, 10), "1")
 	}
-	return r.server.client.BitField(ctx, dayKey(day), args).Err()
+	return r.client.BitField(ctx, dayKey(day), args).Err()
 }

@@ -28,12 +28,13 @@ const noWorkload = "-"
 // workloadRows returns the rows in the order in which they run. Rows of one group
 // may share state, so each workload gets rows of its own.
 func workloadRows() []row {
-	return slices.Concat(windowRows(), reportRows(), footprintRows(), writeRows(), startupRows())
+	return slices.Concat(windowRows(), reportRows(), footprintRows(), servedRows(), writeRows(), startupRows())
 }
 
 // aloneRows returns the rows that need no workload, in groups that share a testbed.
 func aloneRows() [][]row {
-	return slices.Collect(slices.Chunk(commandRows(), 1))
+	groups := slices.Collect(slices.Chunk(slices.Concat(commandRows(), recipeRows()), 1))
+	return append(groups, checkinRows(), prefixRows())
 }
 
 func rowNames() []string {

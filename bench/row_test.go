@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ func TestAllRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Kvrocks is too large an install to ask of everyone who runs the tests.
+	cfg.rows = slices.DeleteFunc(cfg.rows, func(name string) bool { return name == kvrocksRow })
 	results, err := run(t.Context(), cfg)
 	if err != nil {
 		t.Fatalf("with seed %d: %v", cfg.seed, err)
@@ -41,6 +44,28 @@ func TestAllRows(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestDisagreementEndsARace(t *testing.T) {
+	b, err := newTestbed(config{users: minUsers, samples: 1, dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if err := b.close(); err != nil {
+			t.Error(err)
+		}
+	}()
+	loadOnlyOne := func(b *testbed, depth int) commandMix {
+		mix := get(b, depth)
+		load := mix.prepare
+		mix.prepare = func(ctx context.Context, servers []server) error { return load(ctx, servers[:1]) }
+		return mix
+	}
+	_, err = commands(loadOnlyOne, unpipelined, syncAlways)(t.Context(), b)
+	if want := "Redis: its replies add up to"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
 	}
 }
 

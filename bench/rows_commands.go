@@ -50,7 +50,7 @@ type commandMix struct {
 // commands races a fresh Rollcall and a fresh Redis.
 func commands(newMix func(b *testbed, depth int) commandMix, depth int, sync string) aloneMeasurer {
 	return func(ctx context.Context, b *testbed) (outcome, error) {
-		ours, theirs, err := b.startPair(ctx, sync)
+		ours, theirs, err := b.startSyncing(ctx, sync)
 		if err != nil {
 			return outcome{}, err
 		}
@@ -76,11 +76,8 @@ func (b *testbed) roundLength(depth int) int {
 	return b.scaled(pipelinedRound/depth) * depth
 }
 
-// raceOf returns a race in which all connections send one kind of command.
 func (b *testbed) raceOf(depth int, command func(i int) []string) race {
-	return race{newRound: func() []*loadgen.Stream {
-		return []*loadgen.Stream{newStream(connections, depth, b.roundLength(depth), command)}
-	}}
+	return raceOf(depth, b.roundLength(depth), command)
 }
 
 // setbit writes to a day of an event, so Rollcall also has its indexes to keep up.
@@ -99,13 +96,6 @@ func getbit(b *testbed, depth int) commandMix {
 		race:       b.raceOf(depth, func(int) []string { return []string{"GETBIT", key, b.randomUser()} }),
 		finalState: []string{"BITCOUNT", key},
 	}
-}
-
-func setOnAll(ctx context.Context, servers []server, key string, value []byte) (err error) {
-	for _, s := range servers {
-		err = errors.Join(err, s.client.Set(ctx, key, value, 0).Err())
-	}
-	return err
 }
 
 func get(b *testbed, depth int) commandMix {
@@ -165,9 +155,7 @@ func pfcount(b *testbed, depth int) commandMix {
 			}
 			return err
 		},
-		race: race{newRound: func() []*loadgen.Stream {
-			return []*loadgen.Stream{newStream(connections, depth, b.scaled(pfcountRound), countMonth)}
-		}},
+		race:       raceOf(depth, b.scaled(pfcountRound), countMonth),
 		finalState: append([]string{"PFCOUNT"}, keys...),
 	}
 }

@@ -51,7 +51,7 @@ func (s *startup) restartRedis(ctx context.Context, f *fixture) error {
 	if err := f.redis.restart(ctx); err != nil {
 		return err
 	}
-	s.redis, err = s.trial.run(ctx, best)
+	s.redis, err = s.trial.run(ctx, recipe{f.redis.client, best.batchSize})
 	s.redis.Times = []time.Duration{time.Since(start)}
 	return err
 }

@@ -133,7 +133,7 @@ func measureThroughput(ctx context.Context, f *fixture) (outcome, error) {
 		seen, err := t.observe(ctx, s, w)
 		return rate(batches*usersPerBatch, time.Since(start)), seen, err
 	}
-	theirRate, onRedis, err := trackAll(recipe{f.redis, oneBitop}, func() error { return nil })
+	theirRate, onRedis, err := trackAll(recipe{f.redis.client, oneBitop}, func() error { return nil })
 	if err != nil {
 		return outcome{}, err
 	}

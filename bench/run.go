@@ -6,11 +6,19 @@ import (
 	"fmt"
 	"log"
 	"slices"
+
+	"github.com/rollcall/rollcall/internal/redisproc"
 )
 
 // run measures the chosen rows. With an error it returns the results so far.
 func run(ctx context.Context, cfg config) ([]result, error) {
 	log.Print(cfg)
+	// A missing Kvrocks should be reported before the long work.
+	if slices.Contains(cfg.rows, kvrocksRow) {
+		if _, err := redisproc.Kvrocks.Find(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", kvrocksRow, err)
+		}
+	}
 	r := &runner{cfg: cfg}
 	for _, group := range aloneRows() {
 		if err := r.runAlone(ctx, group); err != nil {

@@ -59,6 +59,23 @@ func takeTurns(servers []server, rounds int, prepare func(round int) turn) (err 
 	return nil
 }
 
+// timeInTurns returns each server's median time over the rounds.
+func timeInTurns(ours, theirs server, rounds int, work func(round int, s server) error) (ourTime, theirTime figure, err error) {
+	var times [2][]time.Duration
+	err = takeTurns([]server{ours, theirs}, rounds, func(round int) turn {
+		return func(i int, s server) error {
+			start := time.Now()
+			err := work(round, s)
+			times[i] = append(times[i], time.Since(start))
+			return err
+		}
+	})
+	if err != nil {
+		return figure{}, figure{}, err
+	}
+	return median(times[0]), median(times[1]), nil
+}
+
 // agreedInteger sends one command to both servers, which must give the same integer.
 func agreedInteger(ctx context.Context, ours, theirs server, command ...string) (int64, error) {
 	got, ourErr := ours.integer(ctx, command...)

@@ -22,6 +22,8 @@ func TestCells(t *testing.T) {
 		{times(20, 10), timesBetter(3), "20 ns|10 ns|2× slower|3× faster|MISSED"},
 		{times(time.Millisecond, time.Second), fiveMilliseconds, "1 ms|1 s|1,000× faster|at most 5 ms|met"},
 		{times(6*time.Millisecond, time.Minute), fiveMilliseconds, "6 ms|60 s|10,000× faster|at most 5 ms|MISSED"},
+		{times(10, 10), timesBetter(1), "10 ns|10 ns|1× faster|no slower|met"},
+		{times(20, 10), target{}, "20 ns|10 ns|2× slower|none|shown"},
 		{short, fiveMilliseconds, "1 ms|1 s|1,000× faster|at most 5 ms|MISSED"},
 		{
 			outcome{rollcall: size(1050 << 20), baseline: size(1000 << 20)},

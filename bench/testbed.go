@@ -38,9 +38,8 @@ func (b *testbed) close() (err error) {
 	return errors.Join(err, os.RemoveAll(b.dir))
 }
 
-// scaled shrinks or grows an amount at full scale with the number of users.
 func (b *testbed) scaled(n int) int {
-	return max(int(uint64(n)*b.users/fullScaleUsers), 1)
+	return scaleTo(b.users, n)
 }
 
 // rounds is how many turns of each server a median is taken over.
@@ -78,18 +77,24 @@ func (b *testbed) startRival(ctx context.Context, program redisproc.Program, arg
 	return r, err
 }
 
-// startPair starts a Rollcall and a Redis that make the same promise about the disk.
-func (b *testbed) startPair(ctx context.Context, sync string) (ours, theirs server, err error) {
+// startSyncing starts a Rollcall and a Redis that make the same promise about the disk.
+func (b *testbed) startSyncing(ctx context.Context, sync string) (ours, theirs server, err error) {
 	// Redis is spared the rewrites of its log, which it would need in the long run.
-	return b.startBoth(ctx, sync, "--appendonly", "yes", "--appendfsync", sync, "--auto-aof-rewrite-percentage", "0")
+	return b.startPair(ctx, []string{"--sync", sync},
+		[]string{"--appendonly", "yes", "--appendfsync", sync, "--auto-aof-rewrite-percentage", "0"})
 }
 
-func (b *testbed) startBoth(ctx context.Context, sync string, redisArgs ...string) (ours, theirs server, err error) {
+// startDefaults starts a Rollcall that syncs, and a Redis that writes nothing to disk.
+func (b *testbed) startDefaults(ctx context.Context) (ours, theirs server, err error) {
+	return b.startPair(ctx, nil, nil)
+}
+
+func (b *testbed) startPair(ctx context.Context, rollcallFlags, redisArgs []string) (ours, theirs server, err error) {
 	rival, err := b.startRival(ctx, redisproc.Redis, redisArgs...)
 	if err != nil {
 		return server{}, server{}, err
 	}
-	own, err := b.startRollcall(ctx, "--sync", sync)
+	own, err := b.startRollcall(ctx, rollcallFlags...)
 	if err != nil {
 		return server{}, server{}, err
 	}

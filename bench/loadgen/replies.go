@@ -63,7 +63,7 @@ func (r *replies) read(from io.Reader) error {
 			r.complete++
 		}
 	}
-	r.unparsed = append(buf[:0], rest...)
+	r.unparsed = buf[:copy(buf[:cap(buf)], rest)]
 	return nil
 }
 
