@@ -32,6 +32,7 @@ type client struct {
 	level    access.Level
 	login    *time.Timer // closes the connection unless it authenticates
 	call     call
+	hints    []store.Hint
 	multi    *queuedCommands // set between MULTI and EXEC
 	watch    keyspace.Watch
 	watching bool

@@ -87,6 +87,7 @@ func (c *client) runBatch(requests []request) (ran int, failed bool) {
 	}
 	replied := len(c.out.Buf)
 	err := c.atomically(flags, func() error {
+		c.expect(requests)
 		for _, r := range requests {
 			ran++
 			if err := c.call.invoke(r); err != nil {
@@ -115,6 +116,27 @@ func (c *client) runBatch(requests []request) (ran int, failed bool) {
 		c.awaitItem()
 	}
 	return ran, false
+}
+
+// expect tells the store what a pipeline is about to use.
+func (c *client) expect(requests []request) {
+	const worthwhile = 4
+	if len(requests) < worthwhile {
+		return
+	}
+	c.hints = c.hints[:0]
+	for _, r := range requests {
+		if r.keys.first != 1 {
+			continue
+		}
+		hint := store.Hint{Name: view(r.args[1])}
+		if r.name == "setbit" || r.name == "getbit" {
+			hint.Offset, _ = parseOffset(r.args[2], 1)
+		}
+		c.hints = append(c.hints, hint)
+	}
+	c.call.writer.Expect(c.call.db, c.hints)
+	clear(c.hints) // They point into the input, which may be let go.
 }
 
 // atomically gives the client's commands a transaction, and afterwards wakes the clients that it served.

@@ -52,12 +52,23 @@ func (c *client) parse() ([]request, error) {
 			return nil, errHTTP
 		}
 		c.args = append(c.args, args...)
-		c.requests = append(c.requests, c.server.commands.resolve(c.args[len(c.args)-len(args):]))
+		c.requests = append(c.requests, c.resolve(c.args[len(c.args)-len(args):]))
 		if c.level == access.None {
 			break // It may be AUTH, which lifts the limits.
 		}
 	}
 	return c.requests, nil
+}
+
+// resolve spares a run of the same command the search in the table.
+func (c *client) resolve(args [][]byte) request {
+	if n := len(c.requests); n > 0 {
+		last := &c.requests[n-1]
+		if last.err == nil && len(last.args) == len(args) && bytes.Equal(last.args[0], args[0]) && is(args[0], last.name) {
+			return request{command: last.command, args: args}
+		}
+	}
+	return c.server.commands.resolve(args)
 }
 
 // isHTTP spots a web page that has made a browser send commands to this port.

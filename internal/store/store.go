@@ -95,6 +95,8 @@ type Reader interface {
 	// Bitmap returns a [Bits] key as it is now, and an empty bitmap for any other.
 	// Later writes do not show in it.
 	Bitmap(Key) Bitmap
+	// Expect says which keys are about to be used, so that they can be fetched together. It changes no result.
+	Expect(Space, []Hint)
 	// Count counts the keys of a space, with those that have expired but are not yet deleted.
 	Count(Space) KeyCount
 	// Hold keeps this transaction's bitmaps readable until release is called.
@@ -103,6 +105,12 @@ type Reader interface {
 	// less than to unless that is empty, until visit returns false. It includes
 	// keys whose deadline has passed. Visit must not use the transaction.
 	Scan(space Space, from, to string, visit func(name string, info Info) bool)
+}
+
+// A Hint names a key, and the bit of it that will be used if it is a bitmap.
+type Hint struct {
+	Name   string
+	Offset uint64
 }
 
 // MaxBitsAsBytes is the longest string that [Writer.PutBytes] takes as a bitmap.
@@ -114,6 +122,7 @@ type Writer interface {
 
 	// SetBits sets or clears bits of a [Bits] key, and returns how many changed.
 	// Setting makes a missing key, and extends the length to cover the offsets.
+	// Clearing a bit that was set marks the key [Shrunk].
 	SetBits(key Key, offsets []uint64, on bool) (changed int)
 	// PutShards replaces those shards of a [Bits] key that b has, and makes a
 	// missing key. A bitmap from a [Stage] must be flushed, and can be put only once.

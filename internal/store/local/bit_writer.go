@@ -33,7 +33,9 @@ func (t *tx) SetBits(key store.Key, offsets []uint64, on bool) int {
 	} else {
 		t.flipped = t.flipped[:first]
 	}
-	e.length, t.grew = length, t.grew || on
+	if e.length, t.grew = length, t.grew || on; !on {
+		e.flags |= store.Shrunk
+	}
 	if t.log(op, key) {
 		t.ops = appendNumbers(binary.AppendUvarint(t.ops, uint64(len(flipped))), flipped...)
 	}
@@ -64,7 +66,11 @@ func (t *tx) flipShards(e *entry, offsets []uint64, on bool) {
 	e.thawShards(t.s.blobs)
 	for i, offset := range offsets {
 		if i%bitmap.PrefetchGroup == 0 && len(offsets) > 1 {
-			e.shards.prefetch(offsets[i:min(i+bitmap.PrefetchGroup, len(offsets))])
+			var ahead bitmap.Prefetcher
+			for _, coming := range offsets[i:min(i+bitmap.PrefetchGroup, len(offsets))] {
+				e.shards.prefetch(&ahead, coming)
+			}
+			ahead.Fetch()
 		}
 		changed, err := e.shards.setBit(offset, on)
 		if err != nil {

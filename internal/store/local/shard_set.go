@@ -117,20 +117,16 @@ func (s *shardSet) has(offset uint64) (bool, error) {
 	return shard.Has(place), err
 }
 
-// prefetch readies a group of offsets for setBit.
-func (s *shardSet) prefetch(offsets []uint64) {
-	var p bitmap.Prefetcher
-	for _, offset := range offsets {
-		number, place := bitmap.Locate(offset)
-		if at, found := s.find(number); found {
-			shard := s.slots[at].resident
-			if shard == nil {
-				shard = s.slots[at].blob.cached.Load()
-			}
-			p.Add(shard, place)
+// prefetch notes where an offset is, if its shard is in memory.
+func (s *shardSet) prefetch(p *bitmap.Prefetcher, offset uint64) {
+	number, place := bitmap.Locate(offset)
+	if at, found := s.find(number); found {
+		shard := s.slots[at].resident
+		if shard == nil {
+			shard = s.slots[at].blob.cached.Load()
 		}
+		p.Add(shard, place)
 	}
-	p.Fetch()
 }
 
 // setBit gives a bit a value, in a set that is not frozen.
