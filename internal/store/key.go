@@ -19,8 +19,10 @@ const (
 	offsetsByID = Settings + 1
 	idsByOffset = Settings + 2
 
+	firstOrigins = idsByOffset + 1
+
 	// Spaces is the number of spaces.
-	Spaces = int(idsByOffset) + 1
+	Spaces = int(firstOrigins) + Databases
 )
 
 // Database returns the space of the keys that users see in database n.
@@ -40,6 +42,9 @@ func (s Space) Derived() Space { return firstDerived + s }
 
 // Pages returns the space that holds the items of a database's lists.
 func (s Space) Pages() Space { return firstPages + s }
+
+// Origins returns the space where a database remembers what was copied into it from other servers.
+func (s Space) Origins() Space { return firstOrigins + s }
 
 // Key returns the key of that name in the space.
 func (s Space) Key(name string) Key { return Key{Space: s, Name: name} }
@@ -77,6 +82,10 @@ const (
 	Combined
 	// Sketch marks a key that was written as a HyperLogLog, so that a listing need not read values.
 	Sketch
+	// Shrunk marks a bitmap that has had a bit cleared.
+	Shrunk
+	// Copied marks a key that came from another server, and has since been edited at most in place.
+	Copied
 )
 
 // Info is what a key's record says without its value.
