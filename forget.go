@@ -148,7 +148,27 @@ func (f *forgetting) eraseNumber(ctx context.Context) error {
 	if err := f.visit(ctx, f.db.space, noteTracked, nil); err != nil {
 		return err
 	}
+	if err := f.bar(); err != nil {
+		return err
+	}
 	return f.visit(ctx, f.db.space, f.mayHaveUser, f.erase)
+}
+
+// bar keeps [DB.ImportRedis] from bringing the user back in a key that is new or has grown there.
+func (f *forgetting) bar() error {
+	if f.dryRun || !f.known || f.offset > keyspace.MaxBitOffset {
+		return nil
+	}
+	return f.db.store.Update(func(tx store.Writer) error {
+		keys := f.db.keyspace.In(tx, f.db.space)
+		for name := range f.named {
+			keys.Bar(name, f.offset)
+		}
+		for name := range f.tracked {
+			keys.Bar(name.name, f.offset)
+		}
+		return nil
+	})
 }
 
 // visit takes a database's history after its keys, since a day that expires meanwhile moves its users there.

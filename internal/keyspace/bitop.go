@@ -175,7 +175,7 @@ func (b *combination) finish(ctx context.Context, t Tx) (uint64, error) {
 	return length, t.w.Redoable(command.encode(), int64(size), func() error {
 		if t.Delete(b.target); length > 0 {
 			t.putBitmap(key, result, length)
-			t.w.SetFlags(key, old.Flags)
+			t.w.SetFlags(key, old.Flags&^store.Copied)
 		}
 		return nil
 	})

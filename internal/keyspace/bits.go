@@ -15,6 +15,7 @@ func (t Tx) makeBitmap(key store.Key) error {
 		return ErrWrongType
 	case info.Kind == store.Bytes:
 		t.Overwrite(key.Name, Value{data: t.w.Bytes(key), kind: store.Bits})
+		t.w.SetFlags(key, info.Flags&store.Copied)
 	case info.Flags&store.Combined != 0:
 		t.w.SetFlags(key, info.Flags&^store.Combined)
 	}

@@ -33,6 +33,7 @@ func (t Tx) Rename(from, to string, replace bool) (renamed bool, err error) {
 	}
 	t.dropPages(to)
 	t.w.Rename(t.db.Key(from), to)
+	t.w.SetFlags(t.db.Key(to), t.Info(to).Flags&^store.Copied)
 	return true, nil
 }
 
@@ -57,7 +58,7 @@ func (t Tx) Copy(from string, db store.Space, to string, replace bool) (copied b
 			t.w.PutShards(key, t.w.Bitmap(source))
 			t.w.Extend(key, info.Length)
 		}
-		t.w.SetFlags(db.Key(to), info.Flags)
+		t.w.SetFlags(db.Key(to), info.Flags&^store.Copied)
 		t.w.SetDeadline(db.Key(to), info.Deadline)
 		return nil
 	})
@@ -84,9 +85,9 @@ func (t Tx) Persist(name string) bool {
 // Count counts the database's keys.
 func (t Tx) Count() store.KeyCount { return t.w.Count(t.db) }
 
-// Flush removes all keys of the database, and all that is known of its events.
+// Flush removes all keys of the database, and all that is known of its events and of copies into it.
 func (t Tx) Flush() {
-	for _, space := range []store.Space{t.db, t.db.History(), t.db.Derived(), t.db.Pages()} {
+	for _, space := range []store.Space{t.db, t.db.History(), t.db.Derived(), t.db.Pages(), t.db.Origins()} {
 		t.w.Clear(space)
 	}
 }

@@ -107,6 +107,7 @@ func (k *Keyspace) Changed(change store.Change) {
 
 // Expiring implements [store.Observer].
 func (k *Keyspace) Expiring(tx store.Writer, key store.Key) error {
+	k.In(tx, key.Space).expireOrigin(key.Name)
 	k.In(tx, key.Space).dropPages(key.Name)
 	return nil
 }

@@ -134,5 +134,6 @@ func (t Tx) rewriteShards(key store.Key, at uint64, old, data []byte) error {
 		at, old, data = at+uint64(n), old[n:], data[n:]
 	}
 	t.w.PutShards(key, changed.Finish())
+	t.w.SetFlags(key, t.w.Info(key).Flags|store.Shrunk) // It may have.
 	return nil
 }

@@ -83,6 +83,9 @@ func (m Model) write(r *rand.Rand, tx store.Writer, key store.Key) error {
 		if got, want := tx.SetBits(key, offsets, on), max(len(next.bits)-len(v.bits), len(v.bits)-len(next.bits)); got != want && tx.Err() == nil {
 			return fmt.Errorf("SetBits changed %d bits of %v, want %d", got, key, want)
 		}
+		if len(next.bits) < len(v.bits) {
+			next.flags |= store.Shrunk
+		}
 		v = next
 	case op == 5 && v.kind != store.Bytes:
 		offsets := randomOffsets(r)
