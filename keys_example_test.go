@@ -1,21 +1,35 @@
 package rollcall_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/store"
 )
 
-func ExampleDB_UV() {
-	db, remove := openShop()
-	defer remove()
+// pfadd stands for a Redis client, which is what fills HyperLogLogs.
+func pfadd(db *rollcall.DB, key, visitors string) {
+	keys := db.Keyspace()
+	check(keys.Store.Update(func(tx store.Writer) error {
+		_, err := keys.In(tx, store.Database(0)).PFAdd(key, bytes.Fields([]byte(visitors)))
+		return err
+	}))
+}
 
-	// Redis clients fill HyperLogLogs, as with PFADD uv:home:2019-01-07 203.0.113.9. An event is counted exactly.
-	_, err := db.UV(context.Background(), "login[2019-01-07]")
-	fmt.Println(err)
+func ExampleDB_UV() {
+	db, remove := openTemporary()
+	defer remove()
+	pfadd(db, "uv:home:2019-01-07", "ada bob")
+	pfadd(db, "uv:home:2019-01-08", "ada cy")
+	pfadd(db, "uv:cart:2019-01-08", "cy dee")
+
+	uv, err := db.UV(context.Background(), "uv:home[2019-01]", "uv:cart[2019-01]")
+	check(err)
+	fmt.Println("about", uv.Estimate, "visitors in", uv.Keys, "keys")
 	// Output:
-	// key "login:2019-01-07" is a set of users, not a HyperLogLog: count it exactly with count
+	// about 4 visitors in 3 keys
 }
 
 func ExampleDB_Memory() {

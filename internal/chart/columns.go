@@ -15,8 +15,8 @@ const (
 	// axisWidth has room for a label such as 1.25M, and the axis.
 	axisWidth = 7
 	// The heights are in lines.
-	aloneHeight, stackedHeight = 10, 4
-	maxColumnWidth             = 6
+	aloneHeight, stackedHeight       = 10, 4
+	minSeparateWidth, maxColumnWidth = 3, 6
 )
 
 // A Line is numbers over time.
@@ -44,28 +44,41 @@ func (c Canvas) Columns(lines []Line, per calendar.Unit) {
 		height = stackedHeight
 	}
 	var points []Point
-	var width int
+	var edges []int
 	for i, line := range lines {
 		points = means(line.Points, group)
-		width = min(room/len(points), maxColumnWidth)
+		edges = spread(len(points), room)
 		if line.Name != "" {
 			c.wrap(palette[i%len(palette)], line.Name+columnGap+line.Summary)
 		}
-		c.plot(points, height, width, palette[i%len(palette)])
+		c.plot(points, edges, height, palette[i%len(palette)])
 		if i+1 < len(lines) {
 			c.Gap()
 		}
 	}
-	c.dateAxis(points, width)
+	c.dateAxis(points, edges)
 	if c.Gap(); lines[0].Name == "" {
 		c.Note(lines[0].Summary)
 	}
 	if group > 1 {
-		c.Note(fmt.Sprintf("A column is the average of the complete ones among %d %ss.", group, per))
+		c.Note(fmt.Sprintf("Each column is the average of %d %ss.", group, per))
 	}
-	if slices.ContainsFunc(points, func(p Point) bool { return p.Incomplete }) {
-		c.Note(incompleteFill + " is incomplete.")
+	if slices.ContainsFunc(points, func(p Point) bool { return p.Incomplete && p.Value > 0 }) {
+		c.Note(incompleteFill + " Incomplete, and left out of averages.")
 	}
+}
+
+// spread returns where each column begins, and where the last ends. Columns that
+// are wide enough to stand apart are all alike. Narrow ones merge, and fill the room.
+func spread(columns, room int) []int {
+	if width := min(room/columns, maxColumnWidth); width >= minSeparateWidth {
+		room = width * columns
+	}
+	edges := make([]int, columns+1)
+	for i := range edges {
+		edges[i] = i * room / columns
+	}
+	return edges
 }
 
 // means merges each group of points. Incomplete ones count only where there are no others.
@@ -85,14 +98,14 @@ func means(points []Point, group int) (merged []Point) {
 	return merged
 }
 
-func (c Canvas) plot(points []Point, height, width int, colour style) {
+func (c Canvas) plot(points []Point, edges []int, height int, colour style) {
 	top := 1.0
 	for _, p := range points {
 		top = max(top, p.Value)
 	}
 	top = roundUp(top)
 	gap := 0
-	if width > 2 {
+	if edges[1] >= minSeparateWidth {
 		gap = 1
 	}
 	for level := height - 1; level >= 0; level-- {
@@ -101,7 +114,7 @@ func (c Canvas) plot(points []Point, height, width int, colour style) {
 			axis = compact(top*float64(level+1)/float64(height)) + " ┤"
 		}
 		var row strings.Builder
-		for _, p := range points {
+		for i, p := range points {
 			filled := min(max(eighths(p.Value/top*float64(height))-8*level, 0), 8)
 			fill := []string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}[filled]
 			if p.Incomplete && (filled >= 4 || level == 0 && filled > 0) {
@@ -109,7 +122,7 @@ func (c Canvas) plot(points []Point, height, width int, colour style) {
 			} else if p.Incomplete {
 				fill = " "
 			}
-			row.WriteString(strings.Repeat(fill, width-gap) + strings.Repeat(" ", gap))
+			row.WriteString(strings.Repeat(fill, edges[i+1]-edges[i]-gap) + strings.Repeat(" ", gap))
 		}
 		c.line(c.paint(dim, cells.FillLeft(axis, axisWidth)) + c.paint(colour, strings.TrimRight(row.String(), " ")))
 	}
@@ -131,13 +144,13 @@ func compact(n float64) string {
 	return humanize.Ftoa(value) + prefix
 }
 
-func (c Canvas) dateAxis(points []Point, width int) {
-	const dateWidth = len("2019-01-31")
-	axis, dates := []rune(strings.Repeat("─", len(points)*width)), ""
-	every := (dateWidth + 4 + width - 1) / width
-	for i := 0; i < len(points) && axisWidth+i*width+dateWidth <= c.Width; i += every {
-		axis[i*width] = '┬'
-		dates = cells.FillRight(dates, i*width) + points[i].Period.String()
+func (c Canvas) dateAxis(points []Point, edges []int) {
+	const dateWidth, dateGap = len("2019-01-31"), 4
+	axis, dates := []rune(strings.Repeat("─", edges[len(points)])), ""
+	for i, p := range points {
+		if at := edges[i]; (i == 0 || at >= len(dates)+dateGap) && axisWidth+at+dateWidth <= c.Width {
+			axis[at], dates = '┬', cells.FillRight(dates, at)+p.Period.String()
+		}
 	}
 	c.line(c.paint(dim, cells.FillLeft("0 └", axisWidth)+string(axis)))
 	c.line(c.paint(dim, strings.Repeat(" ", axisWidth)+dates))

@@ -19,6 +19,8 @@ type Grid struct {
 	Rows    []Row
 	// Legend names the parts of the bars, if they have several.
 	Legend []string
+
+	gap string // between columns
 }
 
 // A Column is aligned right if it holds numbers. Any other may be cut to fit.
@@ -34,10 +36,16 @@ type Row struct {
 	Incomplete bool
 }
 
-// Grid draws a grid. The bars give way first when it is too wide, then the ends of names, then the last columns.
+// Grid draws a grid. If it is too wide, the bars give way first, then the ends of
+// names, then half of each gap, and then the last columns.
 func (c Canvas) Grid(g Grid) {
-	widths := g.fit(c.Width - len(Incomplete))
-	barWidth := min(c.Width-span(widths)-len(columnGap), maxBar)
+	var widths []int
+	for _, g.gap = range []string{columnGap, " "} {
+		if widths = g.fit(c.Width - len(Incomplete)); len(widths) == len(g.Columns) {
+			break
+		}
+	}
+	barWidth := min(c.Width-g.span(widths)-len(columnGap), maxBar)
 	var longest uint64
 	for _, row := range g.Rows {
 		longest = max(longest, sum(row.Bar))
@@ -73,7 +81,7 @@ func (g Grid) fit(room int) []int {
 			widths[i] = max(widths[i], cells.StringWidth(row.Cells[i]))
 		}
 	}
-	for span(widths) > room && len(widths) > 1 {
+	for g.span(widths) > room && len(widths) > 1 {
 		widest, width := -1, minText
 		for i := range widths {
 			if !g.Columns[i].Number && widths[i] > width {
@@ -98,10 +106,10 @@ func (g Grid) align(texts []string, widths []int) string {
 			texts[i] = cells.FillRight(clip(texts[i], width), width)
 		}
 	}
-	return strings.Join(texts, columnGap)
+	return strings.Join(texts, g.gap)
 }
 
-func span(widths []int) int { return sum(widths) + len(columnGap)*(len(widths)-1) }
+func (g Grid) span(widths []int) int { return sum(widths) + len(g.gap)*(len(widths)-1) }
 
 func sum[N int | uint64](numbers []N) (total N) {
 	for _, n := range numbers {

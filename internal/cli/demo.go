@@ -133,7 +133,7 @@ func followCohorts(ctx context.Context, db *rollcall.DB) (result, error) {
 	retention, err := db.Retention(ctx, subject, rollcall.RetentionOptions{Per: rollcall.PerWeek})
 	took := time.Since(start)
 	r := retentionResult(retention, "")
-	r.notes = []string{incompleteNote, fmt.Sprintf("rollcall retention '%s' --per week took %s.", subject, table.Duration(took).Pretty)}
+	r.notes = []string{fmt.Sprintf("rollcall retention '%s' --per week took %s.", subject, table.Duration(took).Pretty)}
 	return r, err
 }
 

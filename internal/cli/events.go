@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -28,16 +29,13 @@ when SETBIT filled more than 100: those are keys for each user. See them with me
 	limit := addLimitFlag(cmd, "names")
 	var offset int
 	cmd.Flags().Var(within(&offset, 0, math.MaxInt), "offset", "skip the N largest")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		var events []rollcall.EventInfo
-		err := a.useExisting(cmd.Context(), func(db *rollcall.DB) (err error) {
-			events, err = db.Events(cmd.Context())
-			return err
-		})
-		if err != nil {
-			return err
+	cmd.RunE = a.answer(func(ctx context.Context, db *rollcall.DB, _ []string) (result, error) {
+		events, err := db.Events(ctx)
+		page := table.Events(events, offset, limit())
+		if len(page.Rows) == 0 {
+			return gridResult(page, "There is nothing to list."), err
 		}
-		return a.out.table(table.Events(events, offset, limit()))
-	}
+		return gridResult(page), err
+	})
 	return cmd
 }

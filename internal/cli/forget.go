@@ -16,14 +16,15 @@ func (a *app) forgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forget USER [NAME...]",
 		Short: "Erase a user",
-		Long: `Erase a user from every event and segment that Rollcall's own commands filled, and from
-those that you name.
+		Long: `Erase a user from every event and segment that Rollcall's own commands filled,
+and from those that you name.
 
-Other bitmaps that have the user's bit are listed and left: in a check-in key, bit 7 is
-a day, not user 7. So are HyperLogLogs, which hold no ids and cannot forget.
+Other bitmaps that have the user's bit are listed and left: in a check-in key,
+bit 7 is a day, not user 7. So are HyperLogLogs, which cannot forget.
 
-An id that is not a plain number is erased from every set, and then from the dictionary,
-unless another database still has the user. Run compact to take it out of the files.`,
+An id that is not a plain number is erased from every set, and then from the
+dictionary, unless another database still has the user. Run compact afterwards
+to take old copies out of the files.`,
 		Example: `  rollcall forget ada@example.com --dry-run
   rollcall forget 88000 login online`,
 		Args:              needs(1, "a user's id"),

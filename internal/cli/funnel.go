@@ -15,8 +15,8 @@ func (a *app) funnelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "funnel EVENT[WINDOW] EVENT...",
 		Short: "Count how far users got through some steps",
-		Long: `Count the users who did the first event in its window, and then each later one, on the day
-of the step before or later. Order inside one day is not known.` + subjectHelp,
+		Long: `Count the users who did the first event in its window, and then each later
+one, on the day of the step before or later. Order inside a day is not known.` + subjectHelp,
 		Example: `  rollcall funnel 'view[2019-06]' cart buy
   rollcall funnel 'signup[last 30d]' buy --within 0 --where country:cn`,
 		Args:              needs(2, "at least two steps, such as 'view[last 30d]' buy"),
@@ -27,7 +27,7 @@ of the step before or later. Order inside one day is not known.` + subjectHelp,
 			return funnelResult(funnel, opts.Where), err
 		}),
 	}
-	cmd.Flags().Var(within(opts.Within, 0, rollcall.MaxPeriods), "within", "the most days from the first step to any other; 0 is the same day")
+	cmd.Flags().Var(within(opts.Within, 0, rollcall.MaxPeriods), "within", "most days from the first step to any other")
 	a.addWhereFlag(cmd, &opts.Where)
 	return cmd
 }

@@ -18,8 +18,8 @@ func (a *app) memoryCommand() *cobra.Command {
 		Short: "Show the largest keys, each beside what Redis would need",
 		Long: `Show the largest keys that match a glob pattern, and the total of all that do.
 
-Bytes are what MEMORY USAGE gives. Redis bytes count the same name and overhead, with
-the value at its length as a Redis string.`,
+Bytes are what MEMORY USAGE gives. Redis bytes count the same name and overhead,
+with the value at its length as a Redis string.`,
 		Example: `  rollcall memory
   rollcall memory 'login:2019-*' --limit 365 --format csv`,
 		Args:              atMost(1, "one pattern, in quotes"),

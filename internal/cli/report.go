@@ -16,8 +16,8 @@ import (
 
 const subjectHelp = `
 
-A window is written as in a query, in single quotes: 'login[2019]', 'login[last 90d]',
-'login[2019-06..]'. An event alone means all of its days.`
+A window is written as in a query, in single quotes: 'login[2019]',
+'login[last 90d]', 'login[2019-06..]'. An event alone means all of its days.`
 
 const incompleteNote = chart.Incomplete + " Incomplete: not over yet, or partly outside the event's history."
 
@@ -52,7 +52,7 @@ func (a *app) reportCommand(cmd *cobra.Command, where *string, get func(context.
 }
 
 func (a *app) addWhereFlag(cmd *cobra.Command, where *string) {
-	cmd.Flags().StringVar(where, "where", "", "count only the users of `QUERY`, such as 'vip' or 'not staff'")
+	cmd.Flags().StringVar(where, "where", "", "count only the users of `QUERY`, such as 'not staff'")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("where", a.completeQuery))
 }
 
@@ -132,8 +132,11 @@ func drawGrid(c chart.Canvas, g chart.Grid) {
 // gridResult is a result whose picture is just its rows.
 func gridResult(t *table.Table, notes ...string) result {
 	return result{table: t, notes: notes, draw: func(c chart.Canvas) {
-		if len(t.Rows) > 0 {
-			drawGrid(c, gridOf(t))
+		if len(t.Rows) == 0 {
+			return
+		}
+		if c.Grid(gridOf(t)); len(notes) > 0 {
+			c.Gap()
 		}
 	}}
 }
@@ -141,7 +144,7 @@ func gridResult(t *table.Table, notes ...string) result {
 // average keeps a decimal only while it matters.
 func average(n float64) string {
 	if n < 100 {
-		return fmt.Sprintf("%.1f", n)
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", n), ".0")
 	}
 	return table.Count(int64(n + 0.5)).Pretty
 }

@@ -18,18 +18,19 @@ func (a *app) retentionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retention EVENT[WINDOW]",
 		Short: "Follow each period's cohort, and count who came back",
-		Long: `Follow the cohort of each period in the window. Offset k counts those of it who were
-active k periods later. A terminal shows a triangle of shares; CSV and JSON give the counts.`,
+		Long: `Follow the cohort of each period in the window: who was first ever active in it,
+or with --cohort any, everyone active in it. Offset k counts those who were
+active k periods later. A terminal shows shares; CSV and JSON give the counts.`,
 		Example: `  rollcall retention 'login[last 14d]'
   rollcall retention 'signup[2019]' --per month --return buy --unbounded
   rollcall retention 'login[2019-06]' --cohort any --periods 7 --format json`,
 	}
 	addPerFlag(cmd, &opts.Per)
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Return, "return", "", "the `EVENT` that counts as coming back (default: the same one)")
-	flags.StringVar((*string)(&opts.Cohort), "cohort", string(rollcall.CohortFirst), "`WHO` is followed: first (first ever active in the period) or any (active in it)")
+	flags.StringVar(&opts.Return, "return", "", "another `EVENT` that counts as coming back")
+	flags.StringVar((*string)(&opts.Cohort), "cohort", string(rollcall.CohortFirst), "`WHO` is followed: first or any")
 	flags.BoolVar(&opts.Unbounded, "unbounded", false, "also count who came back in any later period")
-	flags.Var(within(&opts.Periods, 1, rollcall.MaxPeriods), "periods", "the last offset (default: 30 days, 12 weeks or 12 months)")
+	flags.Var(within(&opts.Periods, 1, rollcall.MaxPeriods), "periods", "last offset (default: 30 days, 12 weeks or 12 months)")
 	completeFlag(cmd, "cohort", string(rollcall.CohortFirst), string(rollcall.CohortAny))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("return", a.completeName(rollcall.KindEvent)))
 	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db *rollcall.DB, subject string) (result, error) {

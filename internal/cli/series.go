@@ -20,13 +20,13 @@ func (a *app) seriesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "series EVENT[WINDOW]",
 		Short: "Count the users of each day, week or month",
-		Long:  "Count the users of each day, week or month. A terminal shows a chart; --format gives every number.",
+		Long:  "Count the users of each day, week or month.\nA terminal shows a chart; --format gives every number.",
 		Example: `  rollcall series 'login[last 90d]'
   rollcall series 'login[2019]' --rolling 30 --format csv > mau.csv
   rollcall series login --per month --by country --where vip`,
 	}
 	addPerFlag(cmd, &opts.Per)
-	cmd.Flags().Var(within(&opts.Rolling, 1, rollcall.MaxPeriods), "rolling", "for each day, count the N days that end on it: 7 for WAU, 30 for MAU")
+	cmd.Flags().Var(within(&opts.Rolling, 1, rollcall.MaxPeriods), "rolling", "count the N days up to each day: 7 for WAU, 30 for MAU")
 	cmd.Flags().StringVar(&opts.By, "by", "", "a line for each segment `PREFIX`:*, largest first")
 	cmd.Flags().Var(within(&opts.Limit, 1, rollcall.MaxSegments), "limit", fmt.Sprintf("at most N lines for --by (default %d)", rollcall.DefaultSegments))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("by", a.completePrefix()))

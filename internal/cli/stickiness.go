@@ -17,7 +17,7 @@ func (a *app) stickinessCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stickiness EVENT[WINDOW]",
 		Short: "Count users by how many days they were active",
-		Long:  "Count the users who were active on exactly one day of the window, on two, and so on.",
+		Long:  "Count the users who were active on exactly 1, 2, 3… days of the window.",
 		Example: `  rollcall stickiness 'login[last 28 full days]'
   rollcall stickiness 'login[2019-W03]' --where vip`,
 	}

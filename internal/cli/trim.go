@@ -17,14 +17,14 @@ func (a *app) trimCommand() *cobra.Command {
 		Short: "Drop an event's old days",
 		Long: `Drop an event's days before one, all at once, and give their disk space back.
 
-Their users are remembered, so the new users and cohorts of the other days stay the same.
-The days of a UV name can be trimmed too.`,
+Their users are remembered, so the new users and cohorts of the other days stay
+the same. The days of a UV name can be trimmed too.`,
 		Example: `  rollcall trim login --before 2019-01-01
   rollcall trim uv:home --before yesterday`,
 		Args:              cobra.MatchAll(needs(1, "an event"), atMost(1, "one event")),
 		ValidArgsFunction: firstThen(a.completeName(rollcall.KindEvent, rollcall.KindUV), cobra.NoFileCompletions),
 	}
-	before := cmd.Flags().String("before", "", "the first `DAY` to keep: a date such as 2019-01-31, today or yesterday")
+	before := cmd.Flags().String("before", "", "the first `DAY` to keep, such as 2019-01-31 or today")
 	completeFlag(cmd, "before", "today", "yesterday")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if *before == "" {

@@ -19,8 +19,9 @@ func (a *app) userCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "user ID [EVENT[WINDOW]]",
 		Short: "Show one user's active days and streaks",
-		Long: `Show one user's active days and streaks, in one event or in each that has the user.
-A current streak ends today or yesterday. A terminal shows a calendar, and JSON lists the days.` + subjectHelp,
+		Long: `Show one user's active days and streaks, in one event or in all.
+A current streak ends today or yesterday.
+A terminal shows a calendar, and JSON lists the days.` + subjectHelp,
 		Example: `  rollcall user 42
   rollcall user ada@example.com 'checkin[2019-01]' --format json`,
 		Args:              needs(1, "a user's id"),

@@ -13,9 +13,9 @@ func (a *app) uvCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "uv NAME[WINDOW]...",
 		Short: "Estimate unique visitors from HyperLogLogs",
-		Long: `Estimate the visitors of all the names together, each visitor once, as PFCOUNT would.
+		Long: `Estimate the visitors of all the names together, each once, as PFCOUNT would.
 
-Keys that PFADD filled, such as uv:home:2019-01-31, are the days of the name uv:home.
+Keys that PFADD filled, such as uv:home:2019-01-31, are the days of uv:home.
 A name without a window is the key of that name, or else all of its days.
 The standard error is 0.81%: two estimates in three are that close to the truth.`,
 		Example: `  rollcall uv 'uv:home[last 7d]'

@@ -12,11 +12,12 @@ func IsSketch(info store.Info) bool { return info.Kind == store.Bytes && info.Fl
 
 // RedisLength returns how long a string would be in Redis.
 func RedisLength(info store.Info) uint64 {
-	// Redis cannot hold offsets past 2^32. An application would number those users itself.
-	if info.Length > MaxStringBytes {
-		return (info.Count + 7) / 8
+	if info.Length <= MaxStringBytes {
+		return info.Length
 	}
-	return info.Length
+	// Redis cannot hold offsets past 2^32. An application would number those users itself, as the dictionary does.
+	const beforeDictionary = store.FirstTextOffset / 8
+	return max((info.Count+7)/8, max(info.Length, beforeDictionary)-beforeDictionary)
 }
 
 func recordSize(name string, value uint64) uint64 { return keyOverhead + uint64(len(name)) + value }

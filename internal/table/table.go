@@ -53,7 +53,7 @@ const (
 	TypeList // of words
 )
 
-// A Column's name is part of the output, so programs depend on it.
+// A Column has a name that is part of the output, so programs depend on it.
 type Column struct {
 	Name   string
 	Type   Type
