@@ -1,9 +1,13 @@
 package rollcall
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"time"
 
+	"github.com/rollcall/rollcall/internal/bulk"
 	"github.com/rollcall/rollcall/internal/importer"
 	"github.com/rollcall/rollcall/internal/query"
 	"github.com/rollcall/rollcall/internal/store"
@@ -21,52 +25,81 @@ const (
 	MonthFirst = importer.MonthFirst
 )
 
+// An ImportFormat is a kind of file. An import recognizes it, unless ImportOptions.Format says.
+type ImportFormat = importer.Format
+
+// The formats of an import.
+const (
+	ImportDelimited = importer.Delimited
+	ImportJSONLines = importer.JSONLines
+	ImportParquet   = importer.Parquet
+	ImportAccessLog = importer.AccessLog
+	ImportRoaring   = importer.Roaring
+)
+
 // ImportSummary says what a file held, and what was stored.
 type ImportSummary struct {
 	importer.Summary
 	Loaded
 	// Users is the number of distinct users in the file.
 	Users uint64
+	// UsersEstimated is set only by [PreviewImport], for more users than fit its memory.
+	UsersEstimated bool
+	// HyperLogLogs counts the keys that ImportOptions.UVBy filled.
+	HyperLogLogs int
+	// Zone gave the day of each instant.
+	Zone *time.Location
 }
 
 // Import reads a file of activity, one row for each thing that a user did:
-// CSV or other delimited text, perhaps compressed with gzip or zstd. The name
-// is for messages. The file is stored whole or not at all, and importing it
-// again changes nothing. A fault in a row is a [*RowError].
+// CSV or other delimited text, JSON Lines, Parquet or an access log. It also
+// reads what [DB.Export] writes, and Roaring files. Any of them may be compressed
+// with gzip or zstd. The name is for messages.
+//
+// The file is stored whole or not at all, and importing it again changes
+// nothing. A fault in a row is a [*RowError].
 func (db *DB) Import(ctx context.Context, r io.Reader, name string, opts ImportOptions) (ImportSummary, error) {
 	if opts.Zone == nil {
 		opts.Zone = db.config.Load().TimeZone
 	}
 	loader := db.NewLoader()
 	defer loader.Discard()
-	read, err := importer.Read(ctx, r, name, opts, loader.addGroups)
+	read, err := importer.Read(ctx, r, name, opts, eachGroup(name, loader.sketches, loader.addGroup))
 	if err != nil {
 		return ImportSummary{}, err
 	}
-	users, err := loader.countUsers(ctx)
-	if err != nil {
+	summary := ImportSummary{Summary: read, Zone: opts.Zone, HyperLogLogs: loader.sketches.Len()}
+	if summary.Users, err = loader.countUsers(ctx); err != nil {
 		return ImportSummary{}, err
 	}
-	loaded, err := loader.Commit(ctx)
-	if err != nil {
+	if summary.Loaded, err = loader.Commit(ctx); err != nil {
 		return ImportSummary{}, err
 	}
-	return ImportSummary{Summary: read, Loaded: loaded, Users: users}, nil
+	return summary, nil
 }
 
-func (l *Loader) addGroups(groups []importer.Group) error {
-	for _, g := range groups {
-		set := EventDay(g.Name, g.Day)
-		if g.Segment {
-			set = Segment(g.Name)
+// eachGroup returns a function that passes the groups of a file to the sketches or to add.
+func eachGroup(file string, sketches *bulk.Sketches, add func(Set, importer.Group) error) func([]importer.Group) error {
+	return func(groups []importer.Group) (err error) {
+		for i := 0; i < len(groups) && err == nil; i++ {
+			switch g := groups[i]; g.Kind {
+			case importer.EventDay:
+				err = add(EventDay(g.Name, g.Day), g)
+			case importer.Segment:
+				err = add(Segment(g.Name), g)
+			case importer.Sketch:
+				if err = sketches.Add(g.Name+":"+g.Day.String(), g.Texts); err != nil {
+					err = fmt.Errorf("%s: --uv-by: %w", file, err)
+				}
+			}
 		}
-		users := numberedUsers(g.Numbers)
-		users.texts = append(users.texts, g.Texts...)
-		if err := l.add(set, users); err != nil {
-			return err
-		}
+		return err
 	}
-	return nil
+}
+
+// addGroup relies on the importer to have checked the ids.
+func (l *Loader) addGroup(set Set, g importer.Group) error {
+	return cmp.Or(l.addPrepared(set, numberedUsers(g.Numbers)), l.addPrepared(set, userList{texts: g.Texts}))
 }
 
 // countUsers returns how many distinct users the loader has been given.

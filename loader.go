@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/internal/bulk"
+	"github.com/rollcall/rollcall/internal/hll"
+	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/progress"
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -17,11 +20,15 @@ import (
 // at all, within the database's memory. Other writes may go on meanwhile, and
 // none is lost. One goroutine may use it, and must end with Commit or Discard.
 type Loader struct {
-	db     *DB
-	stage  store.Stage // nil once it has ended
-	buffer *bulk.Buffer
-	sets   map[Set]*bulk.Target
+	db       *DB
+	stage    store.Stage // nil once it has ended
+	buffer   *bulk.Buffer
+	sets     map[Set]*bulk.Target
+	sketches *bulk.Sketches // only an import fills these
 }
+
+// A load's buffer and its HyperLogLogs each take this fraction of the memory.
+const bufferShare, sketchShare = 8, 16
 
 // Loaded says what a [Loader] stored.
 type Loaded struct {
@@ -29,6 +36,8 @@ type Loaded struct {
 	Added uint64
 	// Events names the events that were given users, for [DB.UpdateIndexes].
 	Events []string
+	// Segments counts the segments that were.
+	Segments int
 }
 
 var errLoaderEnded = errors.New("the load has already ended")
@@ -36,7 +45,10 @@ var errLoaderEnded = errors.New("the load has already ended")
 // NewLoader starts a bulk load.
 func (db *DB) NewLoader() *Loader {
 	stage := db.store.NewStage()
-	return &Loader{db: db, stage: stage, buffer: bulk.NewBuffer(db.store, stage, db.memory/8), sets: make(map[Set]*bulk.Target)}
+	return &Loader{
+		db: db, stage: stage, buffer: bulk.NewBuffer(db.store, stage, db.memory/bufferShare),
+		sets: make(map[Set]*bulk.Target), sketches: bulk.NewSketches(db.memory / sketchShare),
+	}
 }
 
 // Add adds users to a set.
@@ -56,8 +68,15 @@ func (l *Loader) AddBits(set Set, words []uint64) error {
 
 func (l *Loader) add(set Set, users userList) error {
 	users, err := users.prepare()
-	if err != nil || len(users.offsets)+len(users.texts) == 0 {
+	if err != nil {
 		return err
+	}
+	return l.addPrepared(set, users)
+}
+
+func (l *Loader) addPrepared(set Set, users userList) error {
+	if len(users.offsets)+len(users.texts) == 0 {
+		return nil
 	}
 	target, err := l.target(set)
 	if err != nil {
@@ -92,7 +111,7 @@ func (l *Loader) target(set Set) (*bulk.Target, error) {
 func (l *Loader) Discard() {
 	if l.stage != nil {
 		l.stage.Close()
-		l.stage, l.buffer, l.sets = nil, nil, nil
+		l.stage, l.buffer, l.sets, l.sketches = nil, nil, nil, nil
 	}
 }
 
@@ -117,7 +136,8 @@ func (l *Loader) Commit(ctx context.Context) (Loaded, error) {
 		return Loaded{}, err
 	}
 	var merges []merge
-	for _, set := range slices.SortedFunc(maps.Keys(l.sets), compareSets) {
+	sets := slices.SortedFunc(maps.Keys(l.sets), compareSets)
+	for _, set := range sets {
 		merges = append(merges, merge{set: set, parts: l.sets[set].Parts()})
 	}
 	if err := l.mergeWithStored(ctx, merges); err != nil {
@@ -130,17 +150,27 @@ func (l *Loader) Commit(ctx context.Context) (Loaded, error) {
 			if err != nil {
 				return err
 			}
-			if loaded.Added += added; m.set.dated {
-				loaded.Events = append(loaded.Events, m.set.name)
-			}
+			loaded.Added += added
 		}
-		return nil
+		return l.publishSketches(tx)
 	})
 	if err != nil {
 		return Loaded{}, err
 	}
-	loaded.Events = slices.Compact(loaded.Events)
+	loaded.Events, loaded.Segments = describeSets(sets)
 	return loaded, nil
+}
+
+// describeSets names the events among sorted sets, and counts the segments.
+func describeSets(sets []Set) (events []string, segments int) {
+	for _, set := range sets {
+		if !set.dated {
+			segments++
+		} else if len(events) == 0 || events[len(events)-1] != set.name {
+			events = append(events, set.name)
+		}
+	}
+	return events, segments
 }
 
 func compareSets(a, b Set) int {
@@ -189,4 +219,25 @@ func (l *Loader) publish(tx store.Writer, m merge) (added uint64, err error) {
 	}
 	markTracked(tx, key)
 	return tx.Info(key).Count - before.Count, err
+}
+
+func (l *Loader) publishSketches(tx store.Writer) error {
+	keys := l.db.keyspace.In(tx, l.db.space)
+	for _, name := range l.sketches.Keys() {
+		key := l.db.space.Key(name)
+		stored := tx.Bytes(key)
+		if kind := tx.Info(key).Kind; kind == store.None {
+			stored = nil
+		} else if kind != store.Bytes || !hll.Is(stored) {
+			return fmt.Errorf("key %q is not a HyperLogLog", name)
+		}
+		merged, err := l.sketches.Merged(name, stored)
+		if err != nil {
+			return err
+		}
+		if merged != nil {
+			keys.Overwrite(name, keyspace.ValueOf(merged))
+		}
+	}
+	return nil
 }

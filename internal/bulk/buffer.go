@@ -1,12 +1,11 @@
-// Package bulk turns users that arrive in any order into staged bitmaps, within
-// a memory limit.
+// Package bulk turns users that arrive in any order into staged bitmaps,
+// HyperLogLogs or just a count, each within a memory limit.
 package bulk
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/parallel"
@@ -16,7 +15,7 @@ import (
 // A Target is one set of users under construction. The zero value is empty.
 type Target struct {
 	offsets []uint64
-	texts   []uint32 // indexes into the buffer's texts
+	texts   []uint32 // numbers in the buffer's table
 	parts   []store.Bitmap
 }
 
@@ -32,24 +31,17 @@ type Buffer struct {
 	store store.Transactor
 	stage store.Stage
 
-	size, limit int64
+	size, limit int64 // size leaves out the table
 	filling     []*Target
-	texts       []string
-	textIndexes map[string]uint32
+	texts       textTable
 }
 
-const (
-	// maxBufferBytes is where a larger buffer stops saving work.
-	maxBufferBytes = 1 << 30
-	// textOverhead is what a distinct text costs beyond its bytes: its places in the list and the map.
-	textOverhead = 80
-	// idsPerTransaction keeps the store from being held for more than a few milliseconds.
-	idsPerTransaction = 2048
-)
+// maxBufferBytes is where a larger buffer stops saving work.
+const maxBufferBytes = 1 << 30
 
 // NewBuffer returns a buffer that holds about that many bytes.
 func NewBuffer(s store.Transactor, stage store.Stage, limit int64) *Buffer {
-	return &Buffer{store: s, stage: stage, limit: min(limit, maxBufferBytes), textIndexes: make(map[string]uint32)}
+	return &Buffer{store: s, stage: stage, limit: min(limit, maxBufferBytes)}
 }
 
 // Add gives a target users: offsets, and ids that need the dictionary.
@@ -59,16 +51,8 @@ func (b *Buffer) Add(t *Target, offsets []uint64, texts []string) error {
 	}
 	b.size -= t.bufferedBytes()
 	t.offsets = append(t.offsets, offsets...)
-	for _, text := range texts {
-		index, seen := b.textIndexes[text]
-		if !seen {
-			index, text = uint32(len(b.texts)), strings.Clone(text)
-			b.texts, b.textIndexes[text] = append(b.texts, text), index
-			b.size += int64(len(text)) + textOverhead
-		}
-		t.texts = append(t.texts, index)
-	}
-	if b.size += t.bufferedBytes(); b.size > b.limit {
+	t.texts = b.texts.appendNumbers(t.texts, texts)
+	if b.size += t.bufferedBytes(); b.size+b.texts.size() > b.limit {
 		return b.spill(context.Background())
 	}
 	return nil
@@ -104,16 +88,16 @@ func (b *Buffer) Flush(ctx context.Context) error {
 }
 
 func (b *Buffer) spill(ctx context.Context) error {
-	textOffsets, err := b.assignTexts(ctx)
-	if err != nil {
+	if err := b.texts.assign(ctx, b.store); err != nil {
 		return err
 	}
 	sorters := takeSorters(ctx, len(b.filling))
 	defer returnSorters(sorters)
-	err = parallel.For(ctx, len(sorters), len(b.filling), func(worker, i int) error {
+	err := parallel.For(ctx, len(sorters), len(b.filling), func(worker, i int) error {
 		t := b.filling[i]
-		for _, index := range t.texts {
-			t.offsets = append(t.offsets, textOffsets[index])
+		t.offsets = slices.Grow(t.offsets, len(t.texts))
+		for _, number := range t.texts {
+			t.offsets = append(t.offsets, b.texts.offsets[number])
 		}
 		out := b.stage.NewBuilder()
 		if err := sorters[worker].build(out, t.offsets); err != nil {
@@ -122,24 +106,12 @@ func (b *Buffer) spill(ctx context.Context) error {
 		t.offsets, t.texts, t.parts = nil, nil, append(t.parts, out.Finish())
 		return nil
 	})
-	if err == nil {
-		b.size, b.filling, b.texts, b.textIndexes = 0, nil, nil, make(map[string]uint32)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (b *Buffer) assignTexts(ctx context.Context) ([]uint64, error) {
-	offsets := make([]uint64, 0, len(b.texts))
-	for ids := range slices.Chunk(b.texts, idsPerTransaction) {
-		err := b.store.Update(func(tx store.Writer) error {
-			for _, id := range ids {
-				offsets = append(offsets, store.AssignID(tx, id))
-			}
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
+	// Most users come again, so the table is worth keeping while it leaves room for them.
+	if b.size, b.filling = 0, nil; b.texts.size() > b.limit*3/4 {
+		b.texts = textTable{}
 	}
-	return offsets, nil
+	return nil
 }

@@ -72,7 +72,11 @@ func (in input) reader(ctx context.Context, progress *progressBar) io.Reader {
 		say("Reading from the terminal. End with Ctrl-D.")
 		return r
 	}
-	return &meteredReader{r, progress, rollcall.Progress{Task: "Reading " + in.name, Total: in.size}}
+	metered := &meteredReader{r, progress, rollcall.Progress{Task: "Reading " + in.name, Total: in.size}}
+	if in.size == 0 {
+		return metered
+	}
+	return meteredFile{metered, in.file, in.file}
 }
 
 // interruptible moves the reads of r, which may block for ever, to a goroutine that can be abandoned.
@@ -92,9 +96,21 @@ type meteredReader struct {
 	state    rollcall.Progress
 }
 
-func (m *meteredReader) Read(p []byte) (int, error) {
-	n, err := m.r.Read(p)
+func (m *meteredReader) Read(p []byte) (int, error) { return m.count(m.r.Read(p)) }
+
+func (m *meteredReader) count(n int, err error) (int, error) {
 	m.state.Done += int64(n)
 	m.progress.reportBytes(m.state)
 	return n, err
+}
+
+// A meteredFile can also be read in any order, as Parquet is, by one goroutine at a time.
+type meteredFile struct {
+	*meteredReader
+	io.Seeker
+	at io.ReaderAt
+}
+
+func (m meteredFile) ReadAt(p []byte, offset int64) (int, error) {
+	return m.count(m.at.ReadAt(p, offset))
 }

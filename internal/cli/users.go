@@ -18,6 +18,7 @@ func (a *app) usersCommand() *cobra.Command {
 		Long:  "List the users that a query describes, one id a line: numbers in ascending order, then other ids.\n\n" + queryHelp,
 		Example: `  rollcall users 'first(login[yesterday])' > new-users.txt
   rollcall users 'every(login[last 7d])' --limit 10
+  rollcall users 'buy[2019]' --format roaring > buyers.roaring
   rollcall users 'login[..] and not login[last 30d]' --save dormant --replace`,
 		Args:              needs(1, "a query, such as 'login[today]'"),
 		ValidArgsFunction: a.completeQuery,
@@ -25,12 +26,17 @@ func (a *app) usersCommand() *cobra.Command {
 	limit := addLimitFlag(cmd, "users")
 	segment := cmd.Flags().String("save", "", "store the users as `SEGMENT`, and print how many there are")
 	replace := cmd.Flags().Bool("replace", false, "let --save overwrite a segment")
+	format := a.addUsersFormat(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		query, err := joinQuery(args)
 		saving := cmd.Flags().Changed("save")
 		switch {
 		case err != nil:
 			return err
+		case format.roaring != "" && (saving || *replace || cmd.Flags().Changed("limit")):
+			return errors.New("--format roaring writes every user to standard output, so it cannot take --save, --replace or --limit")
+		case format.roaring != "":
+			return a.writeRoaring(cmd.Context(), query, format.roaring == formatRoaring64)
 		case saving && cmd.Flags().Changed("limit"):
 			return errors.New("--save stores every user, so it cannot take --limit")
 		case saving:

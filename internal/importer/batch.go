@@ -3,10 +3,13 @@ package importer
 import (
 	"errors"
 
+	"github.com/rollcall/rollcall/internal/calendar"
+	"github.com/rollcall/rollcall/internal/export"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
 
 var (
+	errNoUser  = errors.New("the row has no user")
 	errNoTime  = errors.New("the row has a user but no time")
 	errNoEvent = errors.New("the row has a user but no event")
 )
@@ -39,35 +42,49 @@ func (b *batch) reset() {
 	b.grouper.reset()
 }
 
+// A row is the fields of one record, by column. A source that has the user or
+// the day in a typed form gives that, and need not fill its field.
+type row struct {
+	line   int64
+	fields []string
+
+	number            uint64
+	day               calendar.Day
+	hasNumber, hasDay bool
+}
+
 // add takes in a row that has every column of the schema. A bad row leaves no
 // trace, and is for the caller to reject.
-func (b *batch) add(line int64, fields []string) *RowError {
+func (b *batch) add(r *row) *RowError {
 	s := b.schema
-	id := trim(fields[s.user])
-	if isMissing(id) {
+	user, err := s.userOf(r)
+	switch {
+	case err == errNoUser: //nolint:errorlint // It is never wrapped, and this runs for each row.
 		b.rows++
 		b.rowsWithoutUser++
 		return nil
+	case err != nil:
+		return s.badValue(r, s.user, err)
+	case s.exact && s.value(r.fields[export.SegmentColumn]) != "":
+		return b.addMember(r, user)
 	}
-	user, err := parseUser(id)
-	if err != nil {
-		return s.badValue(line, fields, s.user, err)
-	}
-	when := trim(fields[s.time])
-	reading, err := b.times.Parse(when)
-	if err != nil {
-		if isMissing(when) {
-			err = errNoTime
+	when, reading := "", timestamp.Reading{IfDayFirst: r.day, IfMonthFirst: r.day}
+	if !r.hasDay {
+		when = trim(r.fields[s.time])
+		if reading, err = b.times.Parse(when); err != nil {
+			if isMissing(when) {
+				err = errNoTime
+			}
+			return s.badValue(r, s.time, err)
 		}
-		return s.badValue(line, fields, s.time, err)
 	}
-	if column, err := b.findTargets(fields, reading); err != nil {
-		return s.badValue(line, fields, column, err)
+	if column, err := b.findTargets(r.fields, reading); err != nil {
+		return s.badValue(r, column, err)
 	}
 	for _, group := range b.targets {
 		b.put(group, user)
 	}
-	b.dates.note(reading, line, when)
+	b.dates.note(reading, r.line, when)
 	b.rows++
 	return nil
 }
@@ -75,39 +92,43 @@ func (b *batch) add(line int64, fields []string) *RowError {
 // findTargets finds the groups that a row's user joins, or the column at fault.
 func (b *batch) findTargets(fields []string, reading timestamp.Reading) (int, error) {
 	s := b.schema
-	key := groupKey{value: s.eventName, segmentColumn: noColumn, ifDayFirst: reading.IfDayFirst, ifMonthFirst: reading.IfMonthFirst}
+	event := s.eventName
 	if s.event != noColumn {
-		if key.value = trim(fields[s.event]); key.value == "" {
+		if event = s.value(fields[s.event]); event == "" {
 			return s.event, errNoEvent
 		}
 	}
-	b.targets = b.targets[:0]
-	if err := b.target(key); err != nil {
+	group, err := b.groupOf(EventDay, s.event, event, reading)
+	if err != nil {
 		return s.event, err
 	}
-	for _, column := range s.segments {
-		if value := trim(fields[column]); value != "" {
-			if err := b.target(groupKey{value: value, segmentColumn: column}); err != nil {
-				return column, err
+	b.targets = append(b.targets[:0], group)
+	for _, by := range s.groupings {
+		if value := s.value(fields[by.column]); value != "" {
+			if group, err = b.groupOf(by.kind, by.column, value, reading); err != nil {
+				return by.column, err
 			}
+			b.targets = append(b.targets, group)
 		}
 	}
 	return noColumn, nil
 }
 
-// target adds a group to those of the current row. A name is checked only
-// when its group is made, which is far less often than once a row.
-func (b *batch) target(key groupKey) error {
-	group, ok := b.find(key)
-	if !ok {
-		name, err := b.schema.groupName(key)
-		if err != nil {
-			return err
-		}
-		group = b.create(key, name)
+// groupOf finds or makes a group. A name is checked only when its group is
+// made, which is far less often than once a row.
+func (b *batch) groupOf(kind Kind, column int, value string, reading timestamp.Reading) (int32, error) {
+	key := groupKey{kind: kind, column: int32(column), value: value}
+	if kind != Segment {
+		key.ifDayFirst, key.ifMonthFirst = reading.IfDayFirst, reading.IfMonthFirst
 	}
-	b.targets = append(b.targets, group)
-	return nil
+	if group, ok := b.find(key); ok {
+		return group, nil
+	}
+	name, err := b.schema.groupName(key)
+	if err != nil {
+		return 0, err
+	}
+	return b.create(key, name), nil
 }
 
 // reject records a bad row, which ends the batch unless it can be skipped.

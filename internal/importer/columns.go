@@ -15,7 +15,7 @@ import (
 type role struct {
 	noun, flag string
 	usual      []string
-	// endings are tried when no column has a usual name.
+	// endings are tried when no column has a usual name, and so are usual names inside a nested field.
 	endings []string
 }
 
@@ -39,11 +39,11 @@ var timeRole = role{
 func (r role) candidates(names []string, filter func(column int) bool) []int {
 	var usual, similar []int
 	for i, name := range names {
-		folded := fold(name)
+		folded, innermost := fold(name), fold(name[strings.LastIndexByte(name, '.')+1:])
 		endsWith := func(ending string) bool { return strings.HasSuffix(folded, ending) }
 		if slices.Contains(r.usual, folded) && filter(i) {
 			usual = append(usual, i)
-		} else if slices.ContainsFunc(r.endings, endsWith) && filter(i) {
+		} else if (slices.Contains(r.usual, innermost) || slices.ContainsFunc(r.endings, endsWith)) && filter(i) {
 			similar = append(similar, i)
 		}
 	}

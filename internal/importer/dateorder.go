@@ -60,6 +60,7 @@ const heldOverhead = 96
 
 // A heldGroup is users whose day waits for the order to be settled.
 type heldGroup struct {
+	kind    Kind
 	name    string
 	reading timestamp.Reading
 	numbers []byte // as varints
@@ -72,13 +73,13 @@ func hold(g Group, reading timestamp.Reading) heldGroup {
 		numbers = binary.AppendUvarint(numbers, n)
 	}
 	texts := strings.Join(g.Texts, "\n")
-	return heldGroup{name: g.Name, reading: reading, numbers: numbers, texts: strings.Clone(texts)}
+	return heldGroup{kind: g.Kind, name: g.Name, reading: reading, numbers: numbers, texts: strings.Clone(texts)}
 }
 
 func (h heldGroup) size() int { return heldOverhead + len(h.name) + cap(h.numbers) + len(h.texts) }
 
 func (h heldGroup) release(order DateOrder) Group {
-	g := Group{Name: h.name, Day: h.reading.Day(order)}
+	g := Group{Kind: h.kind, Name: h.name, Day: h.reading.Day(order)}
 	for rest := h.numbers; len(rest) > 0; {
 		n, width := binary.Uvarint(rest)
 		g.Numbers, rest = append(g.Numbers, n), rest[width:]

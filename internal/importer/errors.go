@@ -15,16 +15,21 @@ const (
 // A RowError is a fault at one place in a file.
 type RowError struct {
 	File   string
-	Line   int64  // where the row begins, from 1
+	Line   int64  // where the row begins, from 1; in Parquet, its number
 	Column string // empty if the fault is in the row as a whole
 	Value  string
 	Cause  string // names the flag that fixes it, where one does
 
 	skippable bool
+	noLines   bool
 }
 
 func (e *RowError) Error() string {
-	message := fmt.Sprintf("%s, line %d", e.File, e.Line)
+	unit := "line"
+	if e.noLines {
+		unit = "row"
+	}
+	message := fmt.Sprintf("%s, %s %d", e.File, unit, e.Line)
 	if e.Column != "" {
 		message += ", column " + quote(e.Column)
 	}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rollcall/rollcall/internal/calendar"
@@ -10,10 +11,11 @@ import (
 // recentSlots gives each day of eleven years its own slot.
 const recentSlots = 4096
 
-// A groupKey is a day of an event, or a value in a segment column.
+// A groupKey is a value in a column that names groups, with its day.
 type groupKey struct {
-	value         string
-	segmentColumn int // noColumn for an event
+	value  string
+	column int32
+	kind   Kind
 	// The two days differ while the order of day and month matters.
 	ifDayFirst, ifMonthFirst calendar.Day
 }
@@ -83,12 +85,15 @@ func (g *grouper) find(key groupKey) (int32, bool) {
 
 func (g *grouper) create(key groupKey, name string) int32 {
 	i := int32(len(g.buckets))
-	g.buckets = append(g.buckets, bucket{key: key, Group: Group{Name: name, Segment: key.segmentColumn != noColumn}})
+	g.buckets = append(g.buckets, bucket{key: key, Group: Group{Kind: key.kind, Name: name}})
 	g.index[key] = i
 	return i
 }
 
 func (g *grouper) put(bucket int32, user userID) {
+	if user.text == "" && g.buckets[bucket].Kind == Sketch {
+		user.text = strconv.FormatUint(user.number, 10)
+	}
 	if user.text == "" {
 		g.buckets[bucket].numbers++
 		g.numbers.put(bucket, user.number)

@@ -1,10 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/calendar"
@@ -24,6 +26,11 @@ const (
 	// MaxUnsettledBytes limits the ids that wait for a date to show the order
 	// of day and month. A numeric id takes about four bytes.
 	MaxUnsettledBytes = 64 << 20
+	// MaxRoaringBytes limits a Roaring file, which is held in memory.
+	MaxRoaringBytes = 1 << 30
+	// MaxLargeRoaringIDs limits its values that need the dictionary. A few
+	// bytes can claim billions of them.
+	MaxLargeRoaringIDs = 10_000_000
 )
 
 // DateOrder says how to read a date such as 1/2/2020.
@@ -39,6 +46,8 @@ const (
 // Options say how to read a file. A column is given by its name, in any letter
 // case, or by its position from 1.
 type Options struct {
+	// Format is recognized by the file's contents when it is empty.
+	Format Format
 	// User and Time are columns. When empty, they are found by their usual names.
 	User, Time string
 	// EventColumn is the column that names each row's event.
@@ -49,6 +58,9 @@ type Options struct {
 	// "header:value", unless the value is empty. Without a header, the third
 	// column is called "column3".
 	Segments []string
+	// UVBy is a column. Each row's user is added to the HyperLogLog
+	// "uv:value:day", unless the value is empty.
+	UVBy string
 	// Zone gives the day of a Unix time or of a time with an offset. Nil means UTC.
 	Zone  *time.Location
 	Order DateOrder
@@ -58,26 +70,60 @@ type Options struct {
 	Encoding string
 	// SkipBadRows counts bad rows and leaves them out, instead of failing.
 	SkipBadRows bool
+
+	// A Roaring file has no columns. Its users join either the segment Save,
+	// or Event on Day.
+	Save string
+	Day  *calendar.Day
 }
 
-// A Group is some of the users of one day of an event, or of a segment. Ids are
-// in no order and may repeat, and several groups may have the same name and day.
+func (o Options) validate() error {
+	oneSet := o.Save != "" || o.Day != nil
+	switch {
+	case o.Format != "" && !slices.Contains(Formats, o.Format):
+		return fmt.Errorf("--input-format %q is not known; give one of %s", o.Format, Formats)
+	case o.Event != "" && o.EventColumn != "":
+		return errors.New("give either --event or --event-column, not both")
+	case o.Save != "" && (o.Event != "" || o.Day != nil):
+		return errors.New("give either --save, or --event and --day")
+	case oneSet && (o.User+o.Time+o.EventColumn+o.UVBy != "" || len(o.Segments) > 0 || o.Format != "" && o.Format != Roaring):
+		return errors.New("--save and --day are for Roaring files, which have no columns")
+	}
+	return nil
+}
+
+// A Kind is what a group's users are for.
+type Kind uint8
+
+// The kinds of group.
+const (
+	EventDay Kind = iota
+	Segment       // has no day
+	// Sketch is a day of a HyperLogLog's name. All its ids are texts, in the order of their rows.
+	Sketch
+)
+
+// A Group is some of the users of one set. Ids are in no order and may repeat,
+// and several groups may have the same name and day.
 type Group struct {
+	Kind    Kind
 	Name    string
 	Day     calendar.Day
-	Segment bool     // Name is a segment, and Day is unused
 	Numbers []uint64 // ids that are canonical decimals and fit
-	Texts   []string // all other ids
+	Texts   []string // all other ids, which are valid ones
 }
 
 // A Summary describes a file that has been read.
 type Summary struct {
+	Format Format
 	// The columns used, as the header writes them. EventColumn may be empty.
 	UserColumn, TimeColumn, EventColumn string
 	// Rows counts all data rows, including the two kinds that are left out.
+	// Each value of a Roaring file is a row.
 	Rows, RowsWithoutUser, BadRows int64
-	// FirstDay and LastDay are zero if no row was imported.
+	// FirstDay and LastDay are zero unless HasDays is set.
 	FirstDay, LastDay calendar.Day
+	HasDays           bool
 	// FirstBadRow is the first row that SkipBadRows left out, if any.
 	FirstBadRow *RowError
 }
@@ -85,8 +131,9 @@ type Summary struct {
 // Imported returns how many rows were emitted.
 func (s Summary) Imported() int64 { return s.Rows - s.RowsWithoutUser - s.BadRows }
 
-// Read parses the delimited text in r, which may be compressed with gzip or
-// zstd, and passes its users to emit. The name is for messages.
+// Read parses the file in r, which may be compressed with gzip or zstd, and
+// passes its users to emit. The name is for messages. Parquet is first copied
+// to a temporary file, unless r is an [io.ReaderAt] and an [io.Seeker].
 //
 // Emit runs on the calling goroutine. It may keep strings, but not slices. It
 // is called before the file is known to be good, so the caller must discard
@@ -95,8 +142,8 @@ func (s Summary) Imported() int64 { return s.Rows - s.RowsWithoutUser - s.BadRow
 // Read does not use r after it returns, so cancellation waits for a read that
 // is blocked in r.
 func Read(ctx context.Context, r io.Reader, name string, opts Options, emit func([]Group) error) (Summary, error) {
-	if opts.Event != "" && opts.EventColumn != "" {
-		return Summary{}, errors.New("give either --event or --event-column, not both")
+	if err := opts.validate(); err != nil {
+		return Summary{}, err
 	}
 	times, err := timestamp.NewParser(opts.Zone, opts.Order, opts.TimeFormat)
 	if err != nil {
@@ -105,18 +152,23 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options, emit func
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	text, err := openText(ctx, r, opts.Encoding)
+	j := job{Options: opts, file: name, times: times}
+	in, err := openInput(ctx, r)
 	if err != nil {
-		return Summary{}, fmt.Errorf("%s: %w", name, err)
+		return Summary{}, j.inFile(err)
 	}
-	defer text.close()
+	defer in.close()
 
-	table, err := openTable(text, name, opts, times)
+	format := cmp.Or(opts.Format, binaryFormat(in.head))
+	if format == Roaring || opts.Save != "" || opts.Day != nil {
+		return j.readRoaring(ctx, in, emit)
+	}
+	rows, err := j.openRows(in, format)
 	if err != nil {
 		return Summary{}, err
 	}
-	sequence := newSequencer(table.schema, table.linesAbove, emit)
-	if err := parseInParallel(ctx, cancel, table, sequence.commit); err != nil {
+	sequence := newSequencer(rows, emit)
+	if err := parseInParallel(ctx, cancel, rows, sequence.commit); err != nil {
 		return Summary{}, err
 	}
 	return sequence.finish()

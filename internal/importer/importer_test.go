@@ -22,7 +22,7 @@ func read(t *testing.T, text string, opts Options) ([]string, Summary, error) {
 	summary, err := Read(t.Context(), strings.NewReader(text), "f.csv", opts, func(groups []Group) error {
 		for _, g := range groups {
 			prefix := g.Name
-			if !g.Segment {
+			if g.Kind != Segment {
 				prefix += " " + g.Day.String()
 			}
 			if len(g.Numbers)+len(g.Texts) == 0 {
@@ -140,7 +140,7 @@ func TestSegmentWithoutHeader(t *testing.T) {
 }
 
 func TestHeaderAlone(t *testing.T) {
-	if s := expectFacts(t, "user,date", Options{}); s != (Summary{UserColumn: "user", TimeColumn: "date"}) {
+	if s := expectFacts(t, "user,date", Options{}); s != (Summary{Format: Delimited, UserColumn: "user", TimeColumn: "date"}) {
 		t.Errorf("got summary %+v", s)
 	}
 }

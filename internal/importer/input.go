@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -21,6 +23,8 @@ const (
 	readBytes = 128 << 10
 	// maxZstdWindow is the most that the zstd tool itself accepts by default.
 	maxZstdWindow = 128 << 20
+	// headBytes is enough to recognize a binary format.
+	headBytes = 64
 )
 
 var (
@@ -28,56 +32,120 @@ var (
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
 )
 
-// A textStream is the input, decompressed and decoded to UTF-8.
-type textStream struct {
-	ctx     context.Context
-	decoded io.Reader
-	close   func()
+// An input is a file's bytes, decompressed.
+type input struct {
+	ctx      context.Context
+	plain    *bufio.Reader
+	head     string            // the first of them
+	file     *io.SectionReader // all of them, if they can be read in any order
+	cleanups []func()
 }
 
-func openText(ctx context.Context, r io.Reader, encodingName string) (*textStream, error) {
-	// Invalid UTF-8 passes as it is, and is an error only in a field that is used.
+func openInput(ctx context.Context, r io.Reader) (*input, error) {
+	in := &input{ctx: ctx, file: sectionOf(r), plain: bufio.NewReaderSize(r, readBytes)}
+	if err := in.decompress(); err != nil {
+		return nil, cutShort(err)
+	}
+	head, err := in.plain.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		in.close()
+		return nil, cutShort(err)
+	}
+	in.head = string(head)
+	return in, nil
+}
+
+// sectionOf returns the rest of r, or nil if r is only a stream.
+func sectionOf(r io.Reader) *io.SectionReader {
+	file, ok := r.(interface {
+		io.ReaderAt
+		io.Seeker
+	})
+	if !ok {
+		return nil
+	}
+	start, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil
+	}
+	end, endErr := file.Seek(0, io.SeekEnd)
+	if _, err := file.Seek(start, io.SeekStart); err != nil || endErr != nil {
+		return nil
+	}
+	return io.NewSectionReader(file, start, end-start)
+}
+
+func (in *input) decompress() error {
+	var plain io.Reader
+	magic, err := in.plain.Peek(len(zstdMagic))
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case bytes.HasPrefix(magic, gzipMagic):
+		if plain, err = gzip.NewReader(in.plain); err != nil {
+			return err
+		}
+	case bytes.HasPrefix(magic, zstdMagic):
+		// With a concurrency of one, the decoder reads only when it is read.
+		decoder, err := zstd.NewReader(in.plain, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxZstdWindow))
+		if err != nil {
+			return err
+		}
+		plain, in.cleanups = decoder, append(in.cleanups, decoder.Close)
+	default:
+		return nil
+	}
+	in.plain, in.file = bufio.NewReader(plain), nil
+	return nil
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	if err := in.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := in.plain.Read(p)
+	return n, cutShort(err)
+}
+
+func cutShort(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the file is cut short: %w", err)
+	}
+	return err
+}
+
+// text returns the input as UTF-8. Invalid UTF-8 passes as it is, and is an error only in a field that is used.
+func (in *input) text(encodingName string) (io.Reader, error) {
 	charset := encoding.Nop
 	if encodingName != "" {
 		var err error
 		if charset, err = htmlindex.Get(encodingName); err != nil {
 			return nil, fmt.Errorf("--encoding %q is not known; use a name such as gbk, shift_jis, windows-1252 or utf-16le", encodingName)
 		}
+	} else if mayHaveMark := strings.IndexAny(in.head, "\ufeff\xff") == 0; !mayHaveMark {
+		return in, nil // A decoder would copy every byte twice.
 	}
-	plain, release, err := decompress(bufio.NewReaderSize(r, readBytes))
+	return transform.NewReader(in, unicode.BOMOverride(charset.NewDecoder())), nil
+}
+
+// whole returns the input for reading in any order. A stream is first copied to a temporary file.
+func (in *input) whole() (*io.SectionReader, error) {
+	if in.file != nil {
+		return in.file, nil
+	}
+	spool, err := os.CreateTemp("", "rollcall-import-")
 	if err != nil {
 		return nil, err
 	}
-	decoded := transform.NewReader(plain, unicode.BOMOverride(charset.NewDecoder()))
-	return &textStream{ctx: ctx, decoded: decoded, close: release}, nil
+	// Where an open file can be removed, not even a crash leaves it behind.
+	_ = os.Remove(spool.Name())
+	in.cleanups = append(in.cleanups, func() { _, _ = spool.Close(), os.Remove(spool.Name()) })
+	size, err := io.Copy(spool, in)
+	return io.NewSectionReader(spool, 0, size), err
 }
 
-func (t *textStream) Read(p []byte) (int, error) {
-	if err := t.ctx.Err(); err != nil {
-		return 0, err
+func (in *input) close() {
+	for _, cleanUp := range in.cleanups {
+		cleanUp()
 	}
-	n, err := t.decoded.Read(p)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = fmt.Errorf("the file is cut short: %w", err)
-	}
-	return n, err
-}
-
-func decompress(r *bufio.Reader) (plain io.Reader, release func(), err error) {
-	magic, err := r.Peek(len(zstdMagic))
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, nil, err
-	case bytes.HasPrefix(magic, gzipMagic):
-		plain, err = gzip.NewReader(r)
-		return plain, func() {}, err
-	case bytes.HasPrefix(magic, zstdMagic):
-		// With a concurrency of one, the decoder reads from r only when it is read.
-		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxZstdWindow))
-		if err != nil {
-			return nil, nil, err
-		}
-		return decoder, decoder.Close, nil
-	}
-	return r, func() {}, nil
 }

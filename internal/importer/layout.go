@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/internal/export"
 	"github.com/rollcall/rollcall/internal/importer/delimited"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
@@ -32,6 +33,9 @@ const noHeader = -1
 // findLayout tries each separator on the start of a file, and takes the best.
 func findLayout(head string, opts Options, times *timestamp.Parser) layout {
 	candidates := separators
+	if strings.HasPrefix(head, strings.Join(export.Columns, ",")) {
+		candidates = []string{","} // Its ids may look like anything.
+	}
 	declared, isDeclared := declaredSeparator(head)
 	if isDeclared {
 		candidates = []string{declared}
@@ -169,7 +173,7 @@ func (l *layout) isTitle(row delimited.Row) bool {
 // check refuses a start of a file that is no table at all.
 func (l *layout) check(file string) error {
 	if len(l.rows) == 0 {
-		return fmt.Errorf("%s: the file is empty", file)
+		return fmt.Errorf("%s: %w", file, errEmpty)
 	}
 	if l.named > 0 {
 		return nil

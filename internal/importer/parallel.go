@@ -12,7 +12,8 @@ const maxParsers = 8
 
 // A source is a file as a series of chunks that can be parsed independently.
 type source interface {
-	newBatch() *batch
+	// start returns what the fields mean, and how many lines come before the first chunk.
+	start() (_ *schema, linesAbove int64)
 	// next returns the work of parsing the next chunk into a batch, or io.EOF.
 	next() (parse func(*batch), err error)
 }
@@ -24,8 +25,9 @@ func parseInParallel(ctx context.Context, cancel func(), src source, commit func
 	// Beside the parsers' batches, one is being committed and one waits.
 	inFlight := min(runtime.GOMAXPROCS(0), maxParsers) + 2
 	idle := make(chan *batch, inFlight)
+	schema, _ := src.start()
 	for range inFlight {
-		idle <- src.newBatch()
+		idle <- newBatch(schema)
 	}
 	ordered := make(chan chan *batch, inFlight)
 	var readErr error // set before ordered is closed

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/internal/export"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
 
@@ -15,23 +16,34 @@ const noColumn = -1
 // A schema says what the fields of a file's rows mean. It does not change once made.
 type schema struct {
 	file              string
+	format            Format
 	columns           columnSet
 	user, time, event int
-	segments          []int
+	groupings         []grouping
 	eventName         string // when event is noColumn
 	times             *timestamp.Parser
 	skipBadRows       bool
+	exact             bool // the file is an export, whose values need no cleaning
+}
+
+// A grouping is a column whose values name segments or sketches.
+type grouping struct {
+	kind   Kind
+	column int
 }
 
 // newSchema resolves the options against a file's columns. The sample rows
 // tell a column of dates from one that only has such a name.
-func newSchema(file string, columns columnSet, sample [][]string, opts Options, times *timestamp.Parser) (*schema, error) {
+func (j job) newSchema(format Format, columns columnSet, sample [][]string) (*schema, error) {
 	s := &schema{
-		file: file, columns: columns, event: noColumn, eventName: cmp.Or(opts.Event, DefaultEvent),
-		times: times, skipBadRows: opts.SkipBadRows,
+		file: j.file, format: format, columns: columns, event: noColumn, eventName: cmp.Or(j.Event, DefaultEvent),
+		times: j.times, skipBadRows: j.SkipBadRows, exact: columns.isExport(),
 	}
-	if err := s.findColumns(sample, opts); err != nil {
-		return nil, fmt.Errorf("%s: %w. %s", file, err, columns.describe())
+	if s.exact {
+		j.Options = j.forExport()
+	}
+	if err := s.findColumns(sample, j.Options); err != nil {
+		return nil, fmt.Errorf("%s: %w. %s", j.file, err, columns.describe())
 	}
 	return s, nil
 }
@@ -64,37 +76,96 @@ func (s *schema) findColumns(sample [][]string, opts Options) (err error) {
 		if err := checkText(s.columns.name(column)); err != nil {
 			return fmt.Errorf("--segment %s: the column's name: %w", quote(given), err)
 		}
-		if !slices.Contains(s.segments, column) {
-			s.segments = append(s.segments, column)
+		if by := (grouping{Segment, column}); !slices.Contains(s.groupings, by) {
+			s.groupings = append(s.groupings, by)
 		}
+	}
+	if opts.UVBy != "" {
+		column, err := s.columns.lookUp("--uv-by", opts.UVBy)
+		s.groupings = append(s.groupings, grouping{Sketch, column})
+		return err
 	}
 	return nil
 }
 
-// width returns how many fields a row needs to have every column that is used.
-func (s *schema) width() int {
-	return slices.Max(append([]int{s.user, s.time, s.event}, s.segments...)) + 1
+// labels returns the columns that are used for other than the user and the time.
+func (s *schema) labels() (columns []int) {
+	if s.event != noColumn {
+		columns = append(columns, s.event)
+	}
+	if s.exact {
+		columns = append(columns, export.EventColumn, export.SegmentColumn)
+	}
+	for _, by := range s.groupings {
+		columns = append(columns, by.column)
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
 }
 
-// groupName returns the event or segment that a key stands for, in memory of its own.
+// used returns each column that is used, in order.
+func (s *schema) used() []int {
+	columns := append(s.labels(), s.user, s.time)
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
+// value returns what a field says.
+func (s *schema) value(field string) string {
+	if s.exact {
+		return s.exactValue(field)
+	}
+	return trim(field)
+}
+
+// userOf returns a row's user, or errNoUser.
+func (s *schema) userOf(r *row) (userID, error) {
+	if r.hasNumber {
+		return userID{number: r.number}, nil
+	}
+	switch id := s.value(r.fields[s.user]); {
+	case s.exact && id != "":
+		return exactUser(id)
+	case isMissing(id):
+		return userID{}, errNoUser
+	default:
+		return parseUser(id)
+	}
+}
+
+// groupName returns the name that a key stands for, in memory of its own.
 func (s *schema) groupName(key groupKey) (string, error) {
-	if key.segmentColumn == noColumn && s.event == noColumn {
+	switch {
+	case key.column == noColumn:
 		return s.eventName, nil
+	case s.exact && (key.kind == EventDay || key.kind == Segment && key.column == export.SegmentColumn):
+		return exactName(key.value)
 	}
 	name, err := parseName(key.value)
-	if key.segmentColumn == noColumn {
-		return strings.Clone(name), err
+	switch key.kind {
+	case Segment:
+		return s.columns.name(int(key.column)) + ":" + name, err
+	case Sketch:
+		return "uv:" + name, err
 	}
-	return s.columns.name(key.segmentColumn) + ":" + name, err
+	return strings.Clone(name), err
 }
 
 // badValue describes the fault in one field of a row.
-func (s *schema) badValue(line int64, fields []string, column int, cause error) *RowError {
-	value := trim(fields[column])
+func (s *schema) badValue(r *row, column int, cause error) *RowError {
+	value := trim(r.fields[column])
 	if isMisdecoded(value) {
-		cause = errEncoding
+		if cause = errEncoding; s.format == Parquet {
+			cause = errBinary
+		}
 	}
-	return &RowError{File: s.file, Line: line, Column: s.columns.name(column), Value: value, Cause: cause.Error(), skippable: true}
+	fault := s.fault(r.line, column, value, cause.Error())
+	fault.skippable = true
+	return fault
+}
+
+func (s *schema) fault(line int64, column int, value, cause string) *RowError {
+	return &RowError{File: s.file, Line: line, Column: s.columns.name(column), Value: value, Cause: cause, noLines: s.format == Parquet}
 }
 
 func isTime(times *timestamp.Parser, value string) bool {

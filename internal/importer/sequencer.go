@@ -20,9 +20,10 @@ type sequencer struct {
 	heldBytes int
 }
 
-func newSequencer(s *schema, linesAbove int64, emit func([]Group) error) *sequencer {
+func newSequencer(src source, emit func([]Group) error) *sequencer {
+	s, linesAbove := src.start()
 	summary := Summary{
-		UserColumn: s.columns.name(s.user), TimeColumn: s.columns.name(s.time),
+		Format: s.format, UserColumn: s.columns.name(s.user), TimeColumn: s.columns.name(s.time),
 		FirstDay: calendar.MaxDay, LastDay: calendar.MinDay,
 	}
 	if s.event != noColumn {
@@ -103,7 +104,8 @@ func (q *sequencer) flush() error {
 		return nil
 	}
 	for _, g := range q.ready {
-		if !g.Segment {
+		if g.Kind != Segment {
+			q.summary.HasDays = true
 			q.summary.FirstDay = min(q.summary.FirstDay, g.Day)
 			q.summary.LastDay = max(q.summary.LastDay, g.Day)
 		}
@@ -118,12 +120,12 @@ func (q *sequencer) finish() (Summary, error) {
 	if len(q.held) > 0 {
 		return Summary{}, q.unsettled("no date in the file shows which")
 	}
-	if q.summary.Imported() == 0 {
-		// Skipping is for a few bad rows, not for a wrong column or format.
-		if fault := q.summary.FirstBadRow; fault != nil {
-			fault.Cause += " (no row of the file could be imported)"
-			return Summary{}, fault
-		}
+	// Skipping is for a few bad rows, not for a wrong column or format.
+	if fault := q.summary.FirstBadRow; fault != nil && q.summary.Imported() == 0 {
+		fault.Cause += " (no row of the file could be imported)"
+		return Summary{}, fault
+	}
+	if !q.summary.HasDays {
 		q.summary.FirstDay, q.summary.LastDay = 0, 0
 	}
 	return q.summary, nil
@@ -144,5 +146,5 @@ func (q *sequencer) conflict() error {
 }
 
 func (q *sequencer) badDate(date sighting, cause string) error {
-	return &RowError{File: q.schema.file, Line: date.line, Column: q.summary.TimeColumn, Value: date.value, Cause: cause}
+	return q.schema.fault(date.line, q.schema.time, date.value, cause)
 }

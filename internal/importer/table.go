@@ -3,11 +3,10 @@ package importer
 import (
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/internal/importer/delimited"
-	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
 
 // A table is the source of rows for delimited text.
@@ -22,13 +21,9 @@ type table struct {
 }
 
 // openTable finds the layout and the columns, and reads up to the first data row.
-func openTable(text io.Reader, file string, opts Options, times *timestamp.Parser) (*table, error) {
-	chunks := delimited.NewChunker(text)
-	head, err := chunks.Peek()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	l := findLayout(head, opts, times)
+func (j job) openTable(chunks *delimited.Chunker, head string) (source, error) {
+	file, times := j.file, j.times
+	l := findLayout(head, j.Options, times)
 	if err := l.check(file); err != nil {
 		return nil, err
 	}
@@ -41,13 +36,13 @@ func openTable(text io.Reader, file string, opts Options, times *timestamp.Parse
 	for _, row := range l.rows[l.header+1:] {
 		sample = append(sample, row.Fields)
 	}
-	schema, err := newSchema(file, columns, sample, opts, times)
+	schema, err := j.newSchema(Delimited, columns, sample)
 	if err != nil {
 		return nil, err
 	}
 	t := &table{
 		schema: schema, chunks: chunks, separator: l.separator, linesAbove: top.Line,
-		minFields: max(filledWidth(top.Fields), schema.width()), maxFields: len(top.Fields),
+		minFields: max(filledWidth(top.Fields), slices.Max(schema.used())+1), maxFields: len(top.Fields),
 	}
 	for _, row := range l.rows[:max(l.header, 0)] {
 		if t.fits(row.Fields) && isTime(times, row.Fields[schema.time]) {
@@ -65,7 +60,7 @@ func openTable(text io.Reader, file string, opts Options, times *timestamp.Parse
 	return t, nil
 }
 
-func (t *table) newBatch() *batch { return newBatch(t.schema) }
+func (t *table) start() (*schema, int64) { return t.schema, t.linesAbove }
 
 // next cuts off the next chunk, and returns the work of parsing it.
 func (t *table) next() (func(*batch), error) {
@@ -86,21 +81,21 @@ func (t *table) parse(chunk string, b *batch) {
 	b.lines = scanner.Lines()
 }
 
-func (t *table) addRow(row *delimited.Row, b *batch) *RowError {
-	cause := row.Err
-	if cause == nil && filledWidth(row.Fields) == 0 {
+func (t *table) addRow(scanned *delimited.Row, b *batch) *RowError {
+	cause := scanned.Err
+	if cause == nil && filledWidth(scanned.Fields) == 0 {
 		return nil
 	}
-	if cause == nil && !t.fits(row.Fields) {
-		cause = fmt.Errorf("the number of fields is %d, but the first row has %d", len(row.Fields), t.minFields)
+	if cause == nil && !t.fits(scanned.Fields) {
+		cause = fmt.Errorf("the number of fields is %d, but the first row has %d", len(scanned.Fields), t.minFields)
 	}
 	if cause != nil {
-		fault := badRow(t.schema.file, row.Line, row, t.separator, cause)
-		fault.skippable = row.Err == nil || errors.Is(row.Err, delimited.ErrAfterQuote)
+		fault := badRow(t.schema.file, scanned.Line, scanned, t.separator, cause)
+		fault.skippable = scanned.Err == nil || errors.Is(scanned.Err, delimited.ErrAfterQuote)
 		return fault
 	}
 	// A header has no time, so only rows that fail need be compared with it.
-	if fault := b.add(row.Line, row.Fields); fault != nil && !t.isHeader(row.Fields) {
+	if fault := b.add(&row{line: scanned.Line, fields: scanned.Fields}); fault != nil && !t.isHeader(scanned.Fields) {
 		return fault
 	}
 	return nil

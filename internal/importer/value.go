@@ -16,6 +16,7 @@ const maxExactFloat = 1<<53 - 1
 
 var (
 	errEncoding    = errors.New("not valid text; name the file's encoding with --encoding, such as gbk or windows-1252")
+	errBinary      = errors.New("bytes that are not text; write the column as a string")
 	errControl     = errors.New("holds a control character or a line break")
 	errLongValue   = fmt.Errorf("longer than %d bytes", MaxValueBytes)
 	errLostDigits  = errors.New("this id was saved as a floating-point number and may have lost digits; export the column as text")

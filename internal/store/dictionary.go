@@ -49,16 +49,38 @@ func LookUpID(tx Reader, id string) (offset uint64, ok bool) {
 
 // AssignID returns the offset of an id, which it adds to the dictionary if need be.
 func AssignID(tx Writer, id string) uint64 {
-	if offset, ok := LookUpID(tx, id); ok {
-		return offset
+	return AssignIDs(tx, make([]uint64, 0, 1), []string{id})[0]
+}
+
+// AssignIDs appends the offset of each id, as [AssignID] gives it. It writes
+// each page and the dictionary's size once, rather than once for each id.
+func AssignIDs(tx Writer, offsets []uint64, ids []string) []uint64 {
+	var size uint64 // read with the first new id
+	var value, page []byte
+	endPage := func() {
+		key := pageKey(size - 1)
+		tx.SpliceBytes(key, len(tx.Bytes(key)), 0, page)
+		page = page[:0]
 	}
-	index, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))
-	buf := make([]byte, 0, binary.MaxVarintLen64+len(id))
-	tx.PutBytes(nextOffsetKey, Bytes, binary.AppendUvarint(buf, index+1))
-	tx.PutBytes(offsetsByID.Key(id), Bytes, binary.AppendUvarint(buf, index))
-	page := pageKey(index)
-	tx.SpliceBytes(page, len(tx.Bytes(page)), 0, appendID(buf, id))
-	return FirstTextOffset + index
+	for _, id := range ids {
+		offset, known := LookUpID(tx, id)
+		if !known {
+			if size == 0 {
+				size, _ = binary.Uvarint(tx.Bytes(nextOffsetKey))
+			} else if size%idsPerPage == 0 {
+				endPage()
+			}
+			value = binary.AppendUvarint(value[:0], size)
+			tx.PutBytes(offsetsByID.Key(id), Bytes, value)
+			offset, size, page = FirstTextOffset+size, size+1, appendID(page, id)
+		}
+		offsets = append(offsets, offset)
+	}
+	if size > 0 {
+		endPage()
+		tx.PutBytes(nextOffsetKey, Bytes, binary.AppendUvarint(value[:0], size))
+	}
+	return offsets
 }
 
 // forgotten stands in a page for an id that was removed. No user's id is empty.

@@ -47,6 +47,10 @@ func (c *Chunker) Discard(n int) { c.pending = c.pending[n:] }
 // Next returns the next chunk, or io.EOF. A row that does not fit in a chunk
 // is handed out in part, for a Scanner to refuse.
 func (c *Chunker) Next(separator string) (string, error) {
+	return c.next(func(text string) int { return lastRowEnd(text, separator) })
+}
+
+func (c *Chunker) next(lastEnd func(text string) int) (string, error) {
 	chunk, err := c.Peek()
 	if err != nil {
 		return "", err
@@ -55,7 +59,7 @@ func (c *Chunker) Next(separator string) (string, error) {
 		return "", io.EOF
 	}
 	if !c.atEOF {
-		if end := lastRowEnd(chunk, separator); end > 0 {
+		if end := lastEnd(chunk); end > 0 {
 			chunk = chunk[:end]
 		}
 	}

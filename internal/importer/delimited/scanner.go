@@ -31,6 +31,7 @@ var ErrAfterQuote = errors.New("text follows a closing quote; a quote inside a q
 var (
 	errOpenQuote = errors.New("a quote opens a field and is never closed")
 	errLongRow   = fmt.Errorf("the row is longer than %d bytes, or has a quote that is never closed", MaxRowBytes)
+	errLongLine  = fmt.Errorf("the line is longer than %d bytes", MaxRowBytes)
 	errWideRow   = fmt.Errorf("the row has more than %d columns", MaxColumns)
 )
 
@@ -81,12 +82,16 @@ func (s *Scanner) Next() *Row {
 	if row.Err != nil && !errors.Is(row.Err, ErrAfterQuote) {
 		s.pos = len(s.text)
 	}
+	s.endLine()
+	return row
+}
+
+func (s *Scanner) endLine() {
 	if strings.HasPrefix(s.text[s.pos:], "\r\n") {
 		s.pos++
 	}
 	s.pos++
 	s.lines++
-	return row
 }
 
 // readFields fills the row and stops at the end of its last line.

@@ -102,6 +102,14 @@ func (p *Parser) Parse(value string) (Reading, error) {
 	return certain(p.dayOf(&m))
 }
 
+// DayOf returns the day of seconds counted from 1970: in UTC if they are an instant, and else on a wall clock.
+func (p *Parser) DayOf(seconds int64, instant bool) (calendar.Day, error) {
+	if instant {
+		return p.zone.day(seconds)
+	}
+	return wallDay(seconds)
+}
+
 // parseYearLast reads a date such as 1/2/2020, with c after its first number.
 func (p *Parser) parseYearLast(first int, c cursor) (Reading, error) {
 	dayFirst := moment{day: first}

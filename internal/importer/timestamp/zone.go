@@ -22,10 +22,11 @@ type zone struct {
 // A span is a run of Unix seconds, from start up to end, with one offset.
 type span struct{ start, end, offset int64 }
 
-func (z *zone) day(unix int64) (calendar.Day, error) {
+func (z *zone) day(unix int64) (calendar.Day, error) { return wallDay(unix + z.offset(unix)) }
+
+func wallDay(local int64) (calendar.Day, error) {
 	const start = int64(calendar.MinDay) * secondsPerDay
 	const end = (int64(calendar.MaxDay) + 1) * secondsPerDay
-	local := unix + z.offset(unix)
 	if local < start || local >= end {
 		return 0, errNoSuchDay
 	}
