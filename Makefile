@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint bench redis kvrocks
+.PHONY: build test lint bench redis kvrocks duckdb
 
 build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
@@ -14,7 +14,7 @@ lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
-bench: redis kvrocks
+bench: redis kvrocks duckdb
 	CGO_ENABLED=0 go run ./bench $(BENCHFLAGS)
 
 redis:
@@ -25,4 +25,9 @@ endif
 kvrocks:
 ifndef ROLLCALL_KVROCKS
 	@scripts/tool kvrocks >/dev/null
+endif
+
+duckdb:
+ifndef ROLLCALL_DUCKDB
+	@scripts/tool duckdb >/dev/null
 endif

@@ -4,9 +4,11 @@ package redisproc
 type Program int
 
 // The programs. Kvrocks speaks Redis's protocol, and keeps its data in RocksDB.
+// DuckDB is no server, so it can only be found.
 const (
 	Redis Program = iota
 	Kvrocks
+	DuckDB
 )
 
 // readyMessage is in the log of both programs once they listen.
@@ -36,9 +38,10 @@ var programs = [...]programSpec{
 		versionFormat: "kvrocks version %d.", oldestMajor: 2,
 		logArgs: []string{"--log-dir", "stdout", "--log-level", "info"},
 	},
+	DuckDB: {name: "duckdb", env: "ROLLCALL_DUCKDB", makeTarget: "duckdb", versionFormat: "v%d.", oldestMajor: 1},
 }
 
 // String returns the name that the program's makers use.
 func (p Program) String() string {
-	return [...]string{Redis: "Redis", Kvrocks: "Kvrocks"}[p]
+	return [...]string{Redis: "Redis", Kvrocks: "Kvrocks", DuckDB: "DuckDB"}[p]
 }
