@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"testing"
 
@@ -124,16 +125,20 @@ func (f *fixture) eachFile(dir string, visit func(path string, data []byte)) {
 	must(f.t, err)
 	for _, name := range names {
 		path := f.disk.PathJoin(dir, name)
-		info, err := f.disk.Stat(path)
+		file, err := f.disk.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // It was deleted in the background.
+		}
+		must(f.t, err)
+		info, err := file.Stat()
 		if must(f.t, err); info.IsDir() {
 			f.eachFile(path, visit)
-			continue
+		} else {
+			data, err := io.ReadAll(file)
+			must(f.t, err)
+			visit(path, data)
 		}
-		file, err := f.disk.Open(path)
-		must(f.t, err)
-		data, err := io.ReadAll(file)
-		must(f.t, errors.Join(err, file.Close()))
-		visit(path, data)
+		must(f.t, file.Close())
 	}
 }
 

@@ -163,11 +163,27 @@ func (d *disk) freeBytes() (free int64, known bool) {
 }
 
 func (d *disk) compact(ctx context.Context) error {
+	if err := d.use((*pebble.DB).Flush); err != nil {
+		return err
+	}
+	// Pebble moves a table that overlaps no other as it is, with the names of its
+	// deleted keys. Deleting two keys that never exist makes one that overlaps every record.
+	err := d.write(pebble.NoSync, func(b *pebble.Batch) {
+		_ = b.Delete([]byte{recordPrefix}, nil)
+		_ = b.Delete([]byte{recordPrefix + 1}, nil)
+	})
+	if err != nil {
+		return err
+	}
 	return d.use(func(db *pebble.DB) error {
 		if err := errors.Join(db.Flush(), db.Compact(ctx, []byte{0}, []byte{0xff}, true), d.logs.renew(db, d.options)); err != nil {
 			return err
 		}
 		// Replaced files are deleted in the background, and the caller wants the space now.
+		// Pebble's own readers let go of them in a moment. A long one of ours is not waited for.
+		for deadline := time.Now().Add(time.Second); db.Metrics().Table.ZombieCount > 0 && time.Now().Before(deadline); {
+			time.Sleep(time.Millisecond)
+		}
 		db.TestOnlyWaitForCleaning()
 		return nil
 	})
