@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/store"
@@ -52,12 +54,27 @@ type EventInfo struct {
 // filled, it lists the 1,000 largest HyperLogLogs and bitmaps. Bitmaps of up to
 // 4 KiB are left out if there are more than 100: those are keys for each user.
 func (db *DB) Events(ctx context.Context) ([]EventInfo, error) {
+	list, _, err := db.EventsPage(ctx, 0, math.MaxInt)
+	return list, err
+}
+
+// DefaultEvents is how many names the command line and RC.EVENTS list, unless they are told.
+const DefaultEvents = 1000
+
+// EventsPage returns up to limit of the names that [DB.Events] lists, after
+// skipping offset, and how many there are in all. Its memory follows those two
+// numbers, which matters where each user's keys have a prefix of their own.
+func (db *DB) EventsPage(ctx context.Context, offset, limit int) (page []EventInfo, total int, err error) {
+	if offset < 0 || limit < 0 {
+		return nil, 0, fmt.Errorf("a page cannot have %d names after %d", limit, offset)
+	}
 	c := catalog{
-		dated:    make(map[kindedName]*datedTotals),
+		listed:   largest[EventInfo]{limit: offset + min(limit, math.MaxInt-offset), compare: compareEvents},
 		long:     largest[EventInfo]{limit: maxUndated, compare: compareEvents},
 		sketches: largest[EventInfo]{limit: maxUndated, compare: compareEvents},
 	}
-	err := store.Walk(ctx, db.store, db.space, "", func(_ store.Reader, key string, info store.Info) bool {
+	err = store.Walk(ctx, db.store, db.space, "", func(_ store.Reader, key string, info store.Info) bool {
+		c.closeBefore(key)
 		if info.Kind == store.Bits && info.Flags&store.Combined == 0 || keyspace.IsSketch(info) {
 			if name, day := db.nameOf(db.space.Key(key), info); name.name == key {
 				c.addUndated(name, info)
@@ -68,9 +85,10 @@ func (db *DB) Events(ctx context.Context) ([]EventInfo, error) {
 		return true
 	})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return c.list(), nil
+	page = c.list()
+	return page[min(offset, len(page)):], c.listed.added, nil
 }
 
 // kindedName is what a key belongs to. An event and a segment may share a name.
@@ -99,10 +117,13 @@ func (db *DB) unknownName(ctx context.Context, what, name string) error {
 	return fmt.Errorf("%w: there is no %s named %q%s", ErrUnknownName, what, name, db.scope().Suggestion(ctx, name, listed))
 }
 
-// catalog adds keys up by name.
+// catalog adds keys up by name. They come in order.
 type catalog struct {
-	dated          map[kindedName]*datedTotals
-	tracked, short []EventInfo
+	listed largest[EventInfo]
+	open   []*datedTotals // names that later keys may belong to
+
+	// Which of these are listed is known only at the end.
+	short          []EventInfo
 	long, sketches largest[EventInfo]
 }
 
@@ -112,13 +133,31 @@ type datedTotals struct {
 }
 
 func (c *catalog) addDay(name kindedName, day Day, info store.Info) {
-	totals := c.dated[name]
-	if totals == nil {
-		totals = &datedTotals{EventInfo: EventInfo{Name: name.name, Kind: name.kind}}
-		c.dated[name] = totals
+	at := slices.IndexFunc(c.open, func(e *datedTotals) bool { return e.Name == name.name && e.Kind == name.kind })
+	if at < 0 {
+		at, c.open = len(c.open), append(c.open, &datedTotals{EventInfo: EventInfo{Name: name.name, Kind: name.kind}})
 	}
-	totals.add(info)
-	totals.days = append(totals.days, day)
+	c.open[at].add(info)
+	c.open[at].days = append(c.open[at].days, day)
+}
+
+// closeBefore lists the names that have had all their keys. Those begin with
+// the name, or are bare dates, which sort before their event.
+func (c *catalog) closeBefore(key string) {
+	c.open = slices.DeleteFunc(c.open, func(e *datedTotals) bool {
+		passed := key > e.Name && !strings.HasPrefix(key, e.Name)
+		if passed {
+			c.listed.add(e.finish())
+		}
+		return passed
+	})
+}
+
+func (e *datedTotals) finish() EventInfo {
+	slices.Sort(e.days)
+	e.First, e.Last = e.days[0], e.days[len(e.days)-1]
+	e.Days = len(slices.Compact(e.days))
+	return e.EventInfo
 }
 
 func (c *catalog) addUndated(name kindedName, info store.Info) {
@@ -127,7 +166,7 @@ func (c *catalog) addUndated(name kindedName, info store.Info) {
 	case e.Kind == KindUV:
 		c.sketches.add(e)
 	case info.Flags&store.Tracked != 0:
-		c.tracked = append(c.tracked, e)
+		c.listed.add(e)
 	case info.Length > maxCalendarBytes:
 		c.long.add(e)
 	case len(c.short) <= maxShortSegments:
@@ -136,18 +175,16 @@ func (c *catalog) addUndated(name kindedName, info store.Info) {
 }
 
 func (c *catalog) list() []EventInfo {
-	list := slices.Concat(c.tracked, c.long.sorted(), c.sketches.sorted())
-	if len(c.short) <= maxShortSegments {
-		list = append(list, c.short...)
+	if len(c.short) > maxShortSegments {
+		c.short = nil
 	}
-	for _, e := range c.dated {
-		slices.Sort(e.days)
-		e.First, e.Last = e.days[0], e.days[len(e.days)-1]
-		e.Days = len(slices.Compact(e.days))
-		list = append(list, e.EventInfo)
+	for _, e := range slices.Concat(c.short, c.long.sorted(), c.sketches.sorted()) {
+		c.listed.add(e)
 	}
-	slices.SortFunc(list, compareEvents)
-	return list
+	for _, e := range c.open {
+		c.listed.add(e.finish())
+	}
+	return c.listed.sorted()
 }
 
 func compareEvents(a, b EventInfo) int {

@@ -7,9 +7,11 @@ type largest[T KeyMemory | EventInfo] struct {
 	limit   int
 	compare func(a, b T) int
 	items   []T
+	added   int
 }
 
 func (l *largest[T]) add(item T) {
+	l.added++
 	if l.items = append(l.items, item); len(l.items)/2 > l.limit {
 		l.items = l.sorted()
 	}

@@ -42,7 +42,7 @@ func (db *DB) Memory(ctx context.Context, pattern string, limit int) (Memory, er
 	}}
 	err := db.keyspace.EachUsage(ctx, db.store, db.space, pattern, func(u keyspace.Usage) {
 		keys.add(KeyMemory{Key: u.Name, Type: typeOf(u.Info), Bytes: u.Bytes, RedisBytes: u.RedisBytes})
-		m.Keys, m.Bytes, m.RedisBytes = m.Keys+1, m.Bytes+u.Bytes, m.RedisBytes+u.RedisBytes
+		m.Bytes, m.RedisBytes = m.Bytes+u.Bytes, m.RedisBytes+u.RedisBytes
 	})
 	for _, space := range []store.Space{db.space.Derived(), db.space.History()} {
 		if err == nil {
@@ -52,7 +52,7 @@ func (db *DB) Memory(ctx context.Context, pattern string, limit int) (Memory, er
 	if err != nil {
 		return Memory{}, err
 	}
-	m.Largest = keys.sorted()
+	m.Largest, m.Keys = keys.sorted(), keys.added
 	return m, nil
 }
 

@@ -69,3 +69,24 @@ func TestEventsListWhatRedisCommandsFilled(t *testing.T) {
 	f.checkIns(maxShortSegments)
 	requireListed("online segment 0, uv uv 2, visitors uv 0")
 }
+
+func TestEventsPageJoinsKeysThatSortApart(t *testing.T) {
+	f := newFixture(t, 1<<30)
+	for _, key := range []string{
+		"a20190101", "a:2019-01-02", "a:b:2019-01-01", "a_20190103", "a_2019_x", "2019-01-01", "b:2019-01-01", "daily:2019-01-02",
+	} {
+		f.redisSetBits(key, 1)
+	}
+	all := []string{"a 3", "daily 2", "a:b 1", "a_2019_x 0", "b 1"}
+	for offset := range len(all) + 2 {
+		page, total, err := f.db.EventsPage(t.Context(), offset, 2)
+		must(t, err)
+		var got []string
+		for _, e := range page {
+			got = append(got, fmt.Sprint(e.Name, " ", e.Days))
+		}
+		if want := all[min(offset, total):min(offset+2, total)]; total != len(all) || !slices.Equal(got, want) {
+			t.Errorf("after %d: got %q of %d, want %q", offset, got, total, want)
+		}
+	}
+}

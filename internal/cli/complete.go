@@ -39,7 +39,7 @@ func (a *app) storedNames(ctx context.Context) (stored []rollcall.EventInfo) {
 	ctx, cancel := context.WithTimeout(ctx, completionTime)
 	defer cancel()
 	_ = a.run(db, func(db *rollcall.DB) (err error) {
-		stored, err = db.Events(ctx)
+		stored, _, err = db.EventsPage(ctx, 0, rollcall.DefaultEvents)
 		return err
 	})
 	return stored

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -26,16 +27,16 @@ when SETBIT filled more than 100: those are keys for each user. See them with me
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	limit := addLimitFlag(cmd, "names")
-	var offset int
+	offset, limit := 0, rollcall.DefaultEvents
+	cmd.Flags().Var(within(&limit, 0, math.MaxInt), "limit", "list at most N names")
 	cmd.Flags().Var(within(&offset, 0, math.MaxInt), "offset", "skip the N largest")
 	cmd.RunE = a.answer(func(ctx context.Context, db *rollcall.DB, _ []string) (result, error) {
-		events, err := db.Events(ctx)
-		page := table.Events(events, offset, limit())
-		if len(page.Rows) == 0 {
-			return gridResult(page, "There is nothing to list."), err
+		events, total, err := db.EventsPage(ctx, offset, limit)
+		r := gridResult(table.Events(events))
+		if len(events) == 0 || len(events) < total {
+			r = gridResult(r.table, fmt.Sprintf("Listed %d of %s.", len(events), counted(total, "name")))
 		}
-		return gridResult(page), err
+		return r, err
 	})
 	return cmd
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,12 +159,12 @@ func uvRows(ctx context.Context, db *rollcall.DB, a *reportArgs) (*table.Table, 
 }
 
 func eventRows(ctx context.Context, db *rollcall.DB, a *reportArgs) (*table.Table, error) {
-	offset, limit := 0, math.MaxInt
+	offset, limit := 0, rollcall.DefaultEvents
 	if err := a.parse(0, keyword{name: "LIMIT", number: &limit}, keyword{name: "OFFSET", number: &offset}); err != nil {
 		return nil, err
 	}
-	events, err := db.Events(ctx)
-	return table.Events(events, offset, limit), err
+	events, _, err := db.EventsPage(ctx, offset, limit)
+	return table.Events(events), err
 }
 
 // withRows answers with an array of rows, each a map.

@@ -2,12 +2,11 @@ package table
 
 import "github.com/rollcall/rollcall"
 
-// Events has one page of the list: up to limit rows, after skipping offset.
-func Events(events []rollcall.EventInfo, offset, limit int) *Table {
+// Events has a row for each name.
+func Events(events []rollcall.EventInfo) *Table {
 	t := New(TextColumn("name"), TextColumn("kind"), IntegerColumn("days"), TextColumn("first"), TextColumn("last"),
 		IntegerColumn("entries"), IntegerColumn("bytes"), IntegerColumn("redis_bytes"))
-	events = events[min(offset, len(events)):]
-	for _, e := range events[:min(limit, len(events))] {
+	for _, e := range events {
 		dated := e.Days > 0
 		t.Add(Text(e.Name), Text(string(e.Kind)), Count(e.Days).When(dated), Day(e.First).When(dated), Day(e.Last).When(dated),
 			Count(e.Entries).When(e.Kind != rollcall.KindUV), Bytes(e.Bytes), Bytes(e.RedisBytes))

@@ -71,6 +71,6 @@ func (e *Event) CommitTrim(tx store.Writer, t *Trim) (done bool) {
 // keepTracked lets the remembered users stay known as users after a day that Rollcall filled has gone.
 func (e *Event) keepTracked(tx store.Writer, going store.Key) {
 	if tx.Info(going).Flags&store.Tracked != 0 {
-		tx.SetFlags(e.historyKey(), store.Tracked)
+		tx.SetFlags(e.historyKey(), tx.Info(e.historyKey()).Flags|store.Tracked)
 	}
 }
