@@ -4,7 +4,7 @@ import "encoding/binary"
 
 const (
 	packedSize = registerCount * registerBits / 8
-	denseSize  = headerSize + packedSize
+	denseSize  = HeaderSize + packedSize
 
 	groupRegisters = 4
 	groupSize      = groupRegisters * registerBits / 8
@@ -19,10 +19,10 @@ type (
 	group [groupSize]byte
 )
 
-func bodyOf(dense []byte) *packed { return (*packed)(dense[headerSize:]) }
+func bodyOf(dense []byte) *packed { return (*packed)(dense[HeaderSize:]) }
 
 // groupAt returns the offset in a dense value of a register's group.
-func groupAt(index int) int { return headerSize + index/groupRegisters*groupSize }
+func groupAt(index int) int { return HeaderSize + index/groupRegisters*groupSize }
 
 func groupOf(dense []byte, index int) *group { return (*group)(dense[groupAt(index):]) }
 
@@ -57,7 +57,7 @@ func (r *registers) estimate() uint64 {
 
 // makeDense overwrites all but the header of value with r, growing it if need be.
 func makeDense(value []byte, r *registers) []byte {
-	value = append(value[:headerSize], make([]byte, packedSize)...)
+	value = append(value[:HeaderSize], make([]byte, packedSize)...)
 	value[encodingAt] = encodingDense
 	body := bodyOf(value)
 	for i := range registerCount / 8 {

@@ -54,14 +54,14 @@ func elementFor(index int, rank uint8) []byte {
 	return binary.LittleEndian.AppendUint64(nil, foldHigh(word*inverse)*inverse)
 }
 
-func sparseWith(body ...byte) []byte { return append(New()[:headerSize], body...) }
+func sparseWith(body ...byte) []byte { return append(New()[:HeaderSize], body...) }
 
 // oddValues are malformed, or valid in ways that adding elements never produces.
 func oddValues() [][]byte {
 	dense := makeDense(New(), new(registers))
 	values := [][]byte{
 		{},
-		New()[:headerSize-1],
+		New()[:HeaderSize-1],
 		append([]byte("HYLX"), New()[4:]...),
 		append([]byte("HYLL\x02"), New()[5:]...),
 		append([]byte("HYLL\x01abc\x07\x00\x00\x00\x00\x00\x00\x00"), 0x7f, 0xfe),

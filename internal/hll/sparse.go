@@ -39,7 +39,7 @@ func (r run) rankIn(value []byte) uint8 {
 }
 
 // beforeRuns is the run of nothing that the first run follows.
-var beforeRuns = run{at: headerSize}
+var beforeRuns = run{at: HeaderSize}
 
 // next decodes the run after r, if the value holds a whole one.
 func (r run) next(value []byte) (run, bool) {
@@ -79,15 +79,13 @@ func appendRun(dst []byte, rank uint8, length int) []byte {
 
 func rankedRun(rank uint8, length int) byte { return rankedTag | (rank-1)<<2 | byte(length-1) }
 
-// walkRuns visits a sparse value's runs, which must cover the registers exactly.
-func walkRuns(value []byte, visit func(first, length int, rank uint8)) error {
+// addSparse counts a sparse value's registers, which its runs must cover exactly.
+func (h *histogram) addSparse(value []byte) error {
 	r := beforeRuns
-	for r.endAt() < len(value) {
-		var ok bool
+	for ok := true; r.endAt() < len(value); h[r.rankIn(value)] += uint32(r.length) {
 		if r, ok = r.next(value); !ok || r.endIndex() > registerCount {
 			return ErrCorrupt
 		}
-		visit(r.first, r.length, r.rankIn(value))
 	}
 	if r.endIndex() != registerCount {
 		return ErrCorrupt
@@ -95,15 +93,41 @@ func walkRuns(value []byte, visit func(first, length int, rank uint8)) error {
 	return nil
 }
 
+// shortRun decodes each one-byte run without a branch, since empty and ranked ones come in no order.
+var shortRun = func() (table [256]struct{ length, rank, more uint8 }) {
+	for b := range table {
+		if size, length := decodeRun([]byte{byte(b)}); size == 1 {
+			table[b].length, table[b].rank = uint8(length), run{}.rankIn([]byte{byte(b)})
+		}
+		if table[b].rank > 0 {
+			table[b].more = table[b].length - 1
+		}
+	}
+	return table
+}()
+
+// mergeSparse raises the registers to a sparse value's, whose runs must cover them exactly.
 func (r *registers) mergeSparse(value []byte) error {
-	return walkRuns(value, func(first, length int, rank uint8) {
-		if rank == 0 {
-			return
+	first := 0
+	for at := HeaderSize; at < len(value); at++ {
+		short := shortRun[value[at]]
+		length := int(short.length)
+		if length == 0 {
+			_, length = decodeRun(value[at:])
+			at++
 		}
-		for i := first; i < first+length; i++ {
-			r[i] = max(r[i], rank)
+		if length == 0 || first+length > registerCount {
+			return ErrCorrupt
 		}
-	})
+		for i := first + int(short.more); i >= first; i-- {
+			r[i] = max(r[i], short.rank)
+		}
+		first += length
+	}
+	if first != registerCount {
+		return ErrCorrupt
+	}
+	return nil
 }
 
 // findRun returns the run that holds a register, and the one before it. It

@@ -13,13 +13,14 @@ const (
 
 	magic      = "HYLL"
 	encodingAt = 4
-	headerSize = 16
+	// HeaderSize is the length of what comes before the registers.
+	HeaderSize = 16
 
 	encodingDense  = 0
 	encodingSparse = 1
 
 	// staleBit, in the byte at staleAt, disowns the cached count.
-	staleAt  = headerSize - 1
+	staleAt  = HeaderSize - 1
 	staleBit = 0x80
 )
 
@@ -39,7 +40,7 @@ var (
 
 // New returns what PFADD with no elements leaves in a new key.
 func New() []byte {
-	value := make([]byte, headerSize, headerSize+2)
+	value := make([]byte, HeaderSize, HeaderSize+2)
 	copy(value, magic)
 	value[encodingAt], value[staleAt] = encodingSparse, staleBit
 	return appendRun(value, 0, registerCount)
@@ -47,7 +48,7 @@ func New() []byte {
 
 // Is reports whether value has a valid header. It may still be corrupt.
 func Is(value []byte) bool {
-	if len(value) < headerSize || string(value[:len(magic)]) != magic {
+	if len(value) < HeaderSize || string(value[:len(magic)]) != magic {
 		return false
 	}
 	return value[encodingAt] == encodingSparse || isDense(value) && len(value) == denseSize
@@ -69,7 +70,7 @@ func Count(value []byte) (n uint64, cached bool, err error) {
 		return countDense(value), false, nil
 	}
 	var h histogram
-	if err := walkRuns(value, func(_, length int, rank uint8) { h[rank] += uint32(length) }); err != nil {
+	if err := h.addSparse(value); err != nil {
 		return 0, false, err
 	}
 	return h.estimate(), false, nil

@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"bytes"
+
 	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -36,16 +38,36 @@ func (t Tx) editSketch(name string, edit func(*hll.Editor) error) (created bool,
 	}
 	err = edit(&t.k.editor)
 	whole, patches := t.k.editor.Result()
-	if whole == nil && (created || len(patches) > 0) && t.Info(name).Kind != store.Bytes {
-		whole = value // A bit command made it a bitmap, which cannot be patched.
-	}
-	if whole != nil {
+	switch editable := IsSketch(t.Info(name)); {
+	case whole != nil && editable:
+		// The header changes on its own, and a sparse body only in one place.
+		t.spliceDifference(name, hll.HeaderSize, value[hll.HeaderSize:], whole[hll.HeaderSize:])
+		t.spliceDifference(name, 0, t.w.Bytes(t.db.Key(name))[:hll.HeaderSize], whole[:hll.HeaderSize])
+	case whole != nil:
 		t.Overwrite(name, Value{data: whole, kind: store.Bytes})
+	case !editable && (created || len(patches) > 0):
+		t.Overwrite(name, Value{data: value, kind: store.Bytes}) // A bit command may have made it a bitmap.
 	}
 	for _, p := range patches {
 		t.w.SpliceBytes(t.db.Key(name), p.At, len(p.Bytes), p.Bytes)
 	}
 	return created, err
+}
+
+// spliceDifference turns the bytes old, at an offset, into data, and logs only what differs.
+func (t Tx) spliceDifference(name string, at int, old, data []byte) {
+	const step = 64 // Whole steps are compared by vector instructions.
+	for _, n := range []int{step, 1} {
+		for min(len(old), len(data)) >= n && bytes.Equal(old[:n], data[:n]) {
+			at, old, data = at+n, old[n:], data[n:]
+		}
+		for min(len(old), len(data)) >= n && bytes.Equal(old[len(old)-n:], data[len(data)-n:]) {
+			old, data = old[:len(old)-n], data[:len(data)-n]
+		}
+	}
+	if len(old)+len(data) > 0 {
+		t.w.SpliceBytes(t.db.Key(name), at, len(old), data)
+	}
 }
 
 // PFAdd adds elements to a HyperLogLog, and reports whether it changed.
