@@ -5,7 +5,7 @@ import "time"
 // budget divides the memory limit. The parts add up to about three quarters of
 // it, which leaves the garbage collector room to work.
 type budget struct {
-	cache       int64 // clean records and blobs together; records may take half
+	cache       int64 // clean records and blobs together; see recordShare
 	dirty       int64 // changed keys that start a checkpoint; writers wait at twice this
 	log         int64 // log bytes that start a checkpoint; writers wait at four times this
 	pebbleCache int64
@@ -21,6 +21,10 @@ const (
 	maxMemTable = 16 << 20
 	// maxDirtyBytes keeps a checkpoint, and so Close, to about a second.
 	maxDirtyBytes = 256 << 20
+
+	// recordShare limits records to a part of the cache. They are full of pointers,
+	// and more of them keep the garbage collector busy in a process with little memory.
+	recordShare = 4
 
 	// checkpointInterval is how long derived data, which has no log, may stay unsaved.
 	checkpointInterval = 10 * time.Second

@@ -1,7 +1,7 @@
 package local
 
 import (
-	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -114,7 +114,7 @@ func (s frozenSpace) writeRecords(out *sortedWriter) {
 		name string
 		*frozenKey
 	}
-	var order []named
+	order := make([]named, 0, len(s.keys))
 	for i := range s.keys {
 		// Locks and queued items mostly come and go between two checkpoints.
 		if k := &s.keys[i]; k.kind != store.None || k.entry.onDisk {
@@ -137,19 +137,30 @@ func (s frozenSpace) writeDeadlines(out *sortedWriter) {
 	if s.cleared {
 		out.deleteRange(spaceRange(deadlinePrefix, s.table.space))
 	}
-	type change struct{ key, value []byte }
+	type change struct {
+		deadline int64
+		name     string
+		value    []byte // nil to delete
+	}
 	var changes []change
 	for i := range s.keys {
 		k := &s.keys[i]
 		if old := k.entry.storedDeadline; old != k.deadline && old != 0 {
-			changes = append(changes, change{appendDeadlineKey(nil, k.entry.key(), old), nil})
+			changes = append(changes, change{old, k.entry.name, nil})
 		}
 		if k.deadline != k.entry.storedDeadline && k.deadline != 0 {
-			changes = append(changes, change{appendDeadlineKey(nil, k.entry.key(), k.deadline), []byte{}})
+			changes = append(changes, change{k.deadline, k.entry.name, []byte{}})
 		}
 	}
-	slices.SortFunc(changes, func(a, b change) int { return bytes.Compare(a.key, b.key) })
+	slices.SortFunc(changes, func(a, b change) int {
+		if a.deadline != b.deadline {
+			return cmp.Compare(a.deadline, b.deadline)
+		}
+		return strings.Compare(a.name, b.name)
+	})
+	var key []byte
 	for _, c := range changes {
-		out.set(c.key, c.value)
+		key = appendDeadlineKey(key[:0], s.table.space.Key(c.name), c.deadline)
+		out.set(key, c.value)
 	}
 }

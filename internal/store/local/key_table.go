@@ -71,7 +71,7 @@ func (t *keyTable) swap(table *spaceTable) *spaceTable {
 func (t *keyTable) trim() {
 	// visit bounds the work in one space, so that a small one is not emptied for a large one.
 	const visit = 256
-	for t.usage.clean > t.limit/2 {
+	for t.usage.clean > t.limit/recordShare {
 		t.evictFrom = (t.evictFrom + 1) % store.Spaces
 		table := t.spaces[t.evictFrom]
 		if table.usage.clean == 0 {

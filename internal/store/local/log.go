@@ -18,14 +18,25 @@ type commitLog struct {
 
 	mu      sync.Mutex // guards the fields below
 	written sync.Cond
-	group   []byte // the first sequence number, then each transaction's operations
-	spare   []byte
+	groups  []logGroup // not yet written
+	spare   [][]byte
 	last    uint64
 	writing bool
 }
 
-// maxSpareBytes is the largest buffer that is kept for reuse.
-const maxSpareBytes = 1 << 20
+// logGroup is one record in Pebble.
+type logGroup struct {
+	data []byte // the first sequence number, then each transaction's operations
+	last uint64
+}
+
+const (
+	// groupBytes is where a new group starts. Pebble copies a value several times
+	// when it flushes, so a long wait between syncs must not make a large one.
+	groupBytes = 128 << 10
+	// maxSpareGroups is how many buffers are kept for reuse.
+	maxSpareGroups = 8
+)
 
 func newCommitLog(d *disk, last uint64) *commitLog {
 	l := &commitLog{disk: d, last: last}
@@ -38,10 +49,15 @@ func newCommitLog(d *disk, last uint64) *commitLog {
 func (l *commitLog) append(ops []byte) {
 	l.mu.Lock()
 	l.last++
-	if len(l.group) == 0 {
-		l.group = appendNumbers(l.group, l.last)
+	if n := len(l.groups); n == 0 || len(l.groups[n-1].data)+len(ops) > groupBytes {
+		var buffer []byte
+		if n := len(l.spare); n > 0 {
+			buffer, l.spare = l.spare[n-1], l.spare[:n-1]
+		}
+		l.groups = append(l.groups, logGroup{data: appendNumbers(buffer, l.last)})
 	}
-	l.group = appendSized(l.group, ops)
+	g := &l.groups[len(l.groups)-1]
+	g.data, g.last = appendSized(g.data, ops), l.last
 	l.mu.Unlock()
 }
 
@@ -67,22 +83,30 @@ func (l *commitLog) wait(seq uint64) error {
 		case l.writing:
 			l.written.Wait()
 		default:
-			l.writeGroup()
+			l.writeGroups()
 		}
 	}
 	return nil
 }
 
-// writeGroup is called with mu held, and releases it while it writes.
-func (l *commitLog) writeGroup() {
-	group, last := l.group, l.last
-	l.group, l.spare, l.writing = l.spare, nil, true
+// writeGroups is called with mu held, and releases it while it writes.
+func (l *commitLog) writeGroups() {
+	groups, last := l.groups, l.last
+	l.groups, l.writing = nil, true
 	l.mu.Unlock()
-	err := l.disk.write(pebble.Sync, func(b *pebble.Batch) { _ = b.Set(numberedKey(logPrefix, last), group, nil) })
+	var err error
+	for i := 0; i < len(groups) && err == nil; i++ {
+		err = l.disk.write(&pebble.WriteOptions{Sync: i == len(groups)-1}, func(b *pebble.Batch) {
+			_ = b.Set(numberedKey(logPrefix, groups[i].last), groups[i].data, nil)
+		})
+	}
 	l.mu.Lock()
 
-	if l.writing = false; cap(group) <= maxSpareBytes {
-		l.spare = group[:0]
+	l.writing = false
+	for _, g := range groups {
+		if len(l.spare) < maxSpareGroups && cap(g.data) <= 2*groupBytes {
+			l.spare = append(l.spare, g.data[:0])
+		}
 	}
 	if err != nil {
 		failure := fmt.Errorf("writing the log failed, and the database must be opened again: %w", err)
