@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Workers returns how many goroutines are worth starting for that many tasks.
@@ -17,6 +18,10 @@ func Workers(ctx context.Context, tasks int) int {
 	return max(1, min(tasks, cores))
 }
 
+// timeSlice is how long a worker keeps its core from short work, such as a
+// write. The scheduler alone would let it keep it for 10 ms.
+const timeSlice = 250 * time.Microsecond
+
 // For calls do once for each task below tasks, and stops early at the first
 // error or when ctx ends. Calls with the same worker number never overlap, so
 // it can index scratch space. The calling goroutine is worker 0.
@@ -27,6 +32,7 @@ func For(ctx context.Context, workers, tasks int, do func(worker, task int) erro
 		others  sync.WaitGroup
 	)
 	work := func(worker int) {
+		yielded := time.Now()
 		for task := int(next.Add(1)) - 1; task < tasks && failure.Load() == nil; task = int(next.Add(1)) - 1 {
 			err := ctx.Err()
 			if err == nil {
@@ -35,6 +41,10 @@ func For(ctx context.Context, workers, tasks int, do func(worker, task int) erro
 			if err != nil {
 				first := err
 				failure.CompareAndSwap(nil, &first)
+			}
+			if time.Since(yielded) > timeSlice {
+				runtime.Gosched()
+				yielded = time.Now()
 			}
 		}
 	}

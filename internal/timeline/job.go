@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/calendar"
@@ -153,9 +152,6 @@ func (j *job) compute(ctx context.Context) error {
 	}
 	err := parallel.For(ctx, workers, len(numbers), func(worker, i int) error {
 		defer task.Step()
-		if j.recount {
-			runtime.Gosched() // Queries and writes come first.
-		}
 		return j.workers[worker].do(numbers[i])
 	})
 	if err == nil && j.stage != nil {
