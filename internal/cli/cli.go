@@ -69,7 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.addGlobalFlags(root)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
-		a.demoCommand(), a.importCommand(), a.exportCommand(), a.trackCommand(), a.untrackCommand(),
+		a.demoCommand(), a.withRedisImport(a.importCommand()), a.withRedisExport(a.exportCommand()), a.trackCommand(), a.untrackCommand(),
 		a.countCommand(), a.usersCommand(), a.userCommand(), a.uvCommand(),
 		a.seriesCommand(), a.retentionCommand(), a.lifecycleCommand(), a.stickinessCommand(), a.funnelCommand(),
 		a.eventsCommand(), a.memoryCommand(), a.forgetCommand(), a.trimCommand(), a.serveCommand(),

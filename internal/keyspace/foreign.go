@@ -47,3 +47,13 @@ func (t Tx) MergeSketch(name string, value []byte) error {
 	_, err := t.editSketch(name, func(e *hll.Editor) error { return e.Merge(&t.k.union) })
 	return err
 }
+
+// OnArrival sets the function that serves waiters when none of its clients pushed the items.
+func (k *Keyspace) OnArrival(serve func()) { k.onArrival.Store(&serve) }
+
+// AnnounceArrival is called after a transaction that stored lists and did not call [Tx.ServeWaiters].
+func (k *Keyspace) AnnounceArrival() {
+	if serve := k.onArrival.Load(); serve != nil {
+		(*serve)()
+	}
+}

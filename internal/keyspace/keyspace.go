@@ -16,6 +16,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/hll"
@@ -49,6 +50,8 @@ type Keyspace struct {
 	waiters map[store.Key]*waitQueue
 	ready   []store.Key // lists that have got items while someone waits
 	cursors cursors
+
+	onArrival atomic.Pointer[func()]
 
 	// Working space of one operation.
 	editor  hll.Editor

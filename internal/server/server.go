@@ -117,6 +117,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	var stop context.CancelFunc
 	s.ctx, stop = context.WithCancel(ctx)
 	s.started = time.Now()
+	s.keyspace.OnArrival(s.serveArrivals)
 	if address, ok := listener.Addr().(*net.TCPAddr); ok {
 		s.port = address.Port
 	}

@@ -1,0 +1,166 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/rollcall/rollcall/internal/keyspace"
+	"github.com/rollcall/rollcall/internal/progress"
+	"github.com/rollcall/rollcall/internal/store"
+	"github.com/rollcall/rollcall/internal/timeline"
+)
+
+// An importer copies one database.
+type importer struct {
+	transfer
+	timeline *timeline.Timeline
+	source   uint64 // as in an origin
+}
+
+// Import copies the keys of the server at a URL, or catches up with them, and
+// indexes the events. After an error, the report says what was done before it.
+func Import(ctx context.Context, k *keyspace.Keyspace, events *timeline.Timeline, url string, opts Options) (Report, error) {
+	im := importer{transfer: transfer{Options: &opts, keyspace: k, tally: newTally(opts.ListAll)}, timeline: events}
+	err := im.importAll(ctx, url)
+	return im.tally.summary(), err
+}
+
+func (im *importer) importAll(ctx context.Context, url string) error {
+	e, err := parseEndpoint(url, im.Options)
+	if err != nil {
+		return err
+	}
+	if p, only, err := im.onlyPair(e); err != nil {
+		return err
+	} else if only {
+		return im.importPair(ctx, e, p)
+	}
+	numbers, err := im.findDatabases(ctx, e)
+	if err != nil {
+		return err
+	}
+	for _, n := range numbers {
+		if n >= store.Databases {
+			im.tally.addKey(n, im.pattern(), verdict{Failed, NoSuchPartner})
+		} else if err := im.importPair(ctx, e, pair{store.Database(n), n}); err != nil && !errors.Is(err, errNoDatabase) {
+			return err
+		}
+	}
+	return nil
+}
+
+// findDatabases includes those that were copied before, since they may be empty there by now.
+func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error) {
+	r, err := dial(ctx, e, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	numbers, err := r.databases(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.address, err)
+	}
+	err = im.transact(func(tx store.Writer, _ keyspace.Tx) error {
+		for n := range store.Databases {
+			if im.keyspace.In(tx, store.Database(n)).HasOrigins() {
+				numbers = append(numbers, n)
+			}
+		}
+		return nil
+	})
+	slices.Sort(numbers)
+	return slices.Compact(numbers), err
+}
+
+func (im *importer) importPair(ctx context.Context, e endpoint, p pair) (err error) {
+	if im.remote, err = dial(ctx, e, p.there); err != nil {
+		return err
+	}
+	defer im.remote.close()
+	im.db, im.source = p.here, xxhash.Sum64String(fmt.Sprintf("%s/%d", cmp.Or(im.Source, im.remote.name), p.there))
+	im.task = progress.Start(ctx, fmt.Sprintf("Copying database %d", p.there), im.remote.size(ctx))
+	for _, step := range []func(context.Context) error{im.discardDrafts, im.followDeletions, im.copyKeys, im.indexEvents} {
+		if err := step(ctx); err != nil {
+			return fmt.Errorf("importing database %d of %s: %w", p.there, e.address, err)
+		}
+	}
+	return nil
+}
+
+func (im *importer) discardDrafts(context.Context) error {
+	if im.DryRun {
+		return nil
+	}
+	return im.transact(func(_ store.Writer, keys keyspace.Tx) error {
+		keys.DiscardDrafts()
+		return nil
+	})
+}
+
+// copyKeys hands out each large key, and each batch of small ones, as it finds them.
+func (im *importer) copyKeys(ctx context.Context) error {
+	return inParallel(ctx, func(ctx context.Context, start func(func() error)) error {
+		var batch []found
+		var size int64
+		startBatch := func() {
+			keys := batch
+			start(func() error { return im.copySmall(ctx, keys) })
+			batch, size = nil, 0
+		}
+		err := im.remote.scan(ctx, im.pattern(), func(names []string) error {
+			keys, err := im.survey(ctx, slices.DeleteFunc(names, func(name string) bool { return !im.matches(name) }))
+			for _, key := range keys {
+				if key.bytes > maxSmallBytes {
+					start(func() error { return im.excuse(key.name, im.copyLarge(ctx, key)) })
+				} else if batch, size = append(batch, key), size+key.bytes; len(batch) == batchKeys || size >= pieceBytes {
+					startBatch()
+				}
+			}
+			return err
+		})
+		if err == nil && len(batch) > 0 {
+			startBatch()
+		}
+		return err
+	})
+}
+
+// followDeletions looks for keys that were copied and have since left the source.
+// A queue that was drained there must not deliver its jobs again here.
+func (im *importer) followDeletions(ctx context.Context) error {
+	for from := ""; ; {
+		names, err := keyspace.CopiedKeys(ctx, im.keyspace.Store, im.db, from, batchKeys)
+		if err != nil || len(names) == 0 {
+			return err
+		}
+		from = names[len(names)-1] + "\x00"
+		names = slices.DeleteFunc(names, func(name string) bool { return !im.matches(name) })
+		types, err := im.remote.types(ctx, names)
+		if err != nil {
+			return err
+		}
+		verdicts := make(map[string]verdict)
+		err = im.transact(func(_ store.Writer, keys keyspace.Tx) error {
+			for i, name := range names {
+				if types[i] == typeString || types[i] == typeList {
+					continue
+				}
+				if v, matters := im.followDeletion(keys, name); matters {
+					verdicts[name] = v
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for name, v := range verdicts {
+			im.tally.addKey(int(im.db), name, v)
+		}
+	}
+}

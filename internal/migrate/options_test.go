@@ -1,0 +1,40 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+)
+
+func TestURLs(t *testing.T) {
+	for url, want := range map[string]string{
+		"redis://host":                  `host:6379 "" "" 0 false`,
+		"REDIS://host:7000/":            `host:7000 "" "" 0 false`,
+		"valkeys://[::1]/3":             `[::1]:6379 "" "" 3 true`,
+		"rediss://ada:p%2Fa@ss@host/12": `host:6379 "ada" "p/a@ss" 12 true`,
+		"redis://:secret@host":          `host:6379 "" "secret" 0 false`,
+		"redis://secret@host":           `host:6379 "" "secret" 0 false`,
+	} {
+		e, err := parseEndpoint(url, new(Options))
+		if e.database == nil {
+			e.database = new(0)
+		}
+		if got := fmt.Sprintf("%s %q %q %d %v", e.address, e.user, e.password, *e.database, e.tls != nil); err != nil || got != want {
+			t.Errorf("%s: got %s (error %v), want %s", url, got, err, want)
+		}
+	}
+}
+
+func TestMalformedURLsAreNotQuoted(t *testing.T) {
+	for _, url := range []string{
+		"redis://:sec/ret@host", "redis://ada:12/ret@host", "redis://ada:12#ret@host", "redis://ada:12?ret@host", "redis://:sec%ret@host",
+		"redis:/:secret@host", "redis::secret@host", "redis://", "redis://host:99999", "redis://host/-1", "redis://host?password=secret",
+	} {
+		if _, err := parseEndpoint(url, new(Options)); !IsURL(url) || !errors.Is(err, errURL) {
+			t.Errorf("%s: got %v", url, err)
+		}
+	}
+	if IsURL("redis:2019.csv") || IsURL("redis.csv") {
+		t.Error("a file's name was taken for a URL")
+	}
+}
