@@ -29,6 +29,7 @@ type job struct {
 	Load   *loadJob
 	Answer *answerJob
 	Track  *trackJob
+	Import *importJob
 }
 
 // runChild is the main function of a child process.
@@ -40,7 +41,7 @@ func runChild(ctx context.Context, in io.Reader, out io.Writer) error {
 	if j.Memory > 0 {
 		debug.SetMemoryLimit(j.Memory) // as the command line does for --memory
 	}
-	opts := rollcall.Options{Memory: j.Memory, MustExist: j.Load == nil}
+	opts := rollcall.Options{Memory: j.Memory, MustExist: j.Load == nil && j.Import == nil}
 	return withRollcall(j.Dir, opts, func(ours rollcallSide) error {
 		switch {
 		case j.Load != nil:
@@ -49,6 +50,8 @@ func runChild(ctx context.Context, in io.Reader, out io.Writer) error {
 			return j.Answer.run(ctx, ours, out)
 		case j.Track != nil:
 			return j.Track.run(ctx, ours, out)
+		case j.Import != nil:
+			return j.Import.run(ctx, ours, out)
 		default:
 			return errors.New("the job is empty")
 		}

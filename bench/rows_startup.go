@@ -18,10 +18,11 @@ func startupRows() []row {
 	return []row{
 		{name: "start-clean", work: "first answer after a clean close", target: timesBetter(100), measure: s.afterClose},
 		{name: "start-killed", work: "first answer after kill -9", target: timesBetter(20), measure: s.afterKill},
+		s.migrationRow(),
 	}
 }
 
-// A startup holds the baseline of both rows. Redis takes so long to save and
+// A startup holds the baseline of its rows. Redis takes so long to save and
 // restart that it does so only once.
 type startup struct {
 	trial trial // one window that ends today
