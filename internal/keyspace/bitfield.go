@@ -43,7 +43,8 @@ const (
 // BitField carries out the steps, and fills in their results.
 func (t Tx) BitField(name string, ops []FieldOp) error {
 	key, length := t.db.Key(name), uint64(0)
-	if t.Info(name).Kind == store.List {
+	before := t.Info(name)
+	if before.Kind == store.List {
 		return ErrWrongType
 	}
 	for _, op := range ops {
@@ -55,7 +56,7 @@ func (t Tx) BitField(name string, ops []FieldOp) error {
 		if err := t.makeBitmap(key); err != nil {
 			return err
 		}
-		t.w.Extend(key, length)
+		t.unwatched(func() { t.w.Extend(key, length) }) // In Redis, growth counts only if some step succeeds.
 	}
 	for i := range ops {
 		op := &ops[i]
@@ -72,6 +73,9 @@ func (t Tx) BitField(name string, ops []FieldOp) error {
 		value := op.apply()
 		if op.Failed {
 			continue
+		}
+		if length > before.Length {
+			t.touch(name)
 		}
 		var from, to [8]byte
 		binary.BigEndian.PutUint64(from[:], old<<(64-op.Bits))

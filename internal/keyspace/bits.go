@@ -14,10 +14,10 @@ func (t Tx) makeBitmap(key store.Key) error {
 	case info.Kind == store.List:
 		return ErrWrongType
 	case info.Kind == store.Bytes:
-		t.Overwrite(key.Name, Value{data: t.w.Bytes(key), kind: store.Bits})
+		t.unwatched(func() { t.Overwrite(key.Name, Value{data: t.w.Bytes(key), kind: store.Bits}) })
 		t.w.SetFlags(key, info.Flags&store.Copied)
 	case info.Flags&store.Combined != 0:
-		t.w.SetFlags(key, info.Flags&^store.Combined)
+		t.unwatched(func() { t.w.SetFlags(key, info.Flags&^store.Combined) })
 	}
 	return nil
 }

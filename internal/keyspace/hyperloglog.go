@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"cmp"
+
 	"bytes"
 
 	"github.com/rollcall/rollcall/internal/hll"
@@ -13,8 +15,12 @@ func (t Tx) sketch(name string) ([]byte, error) {
 	if err != nil || !s.Exists {
 		return nil, err
 	}
-	if s.length > maxQuickBytes {
-		return nil, hll.ErrNotHLL
+	if s.bits != nil && s.length > maxQuickBytes {
+		// Only a damaged one is this long, so look before reading it all.
+		start, err := s.AppendBytes(nil, Span{To: 8 * uint64(len(hll.New()))})
+		if err != nil || !hll.Is(start) {
+			return nil, cmp.Or(err, hll.ErrNotHLL)
+		}
 	}
 	value, err := s.Bytes()
 	if err == nil && !hll.Is(value) {
@@ -100,8 +106,8 @@ func (t Tx) uniteSketches(names []string) error {
 }
 
 // PFCount estimates how many distinct elements the HyperLogLogs have together.
-// One key remembers its estimate, as in Redis.
-func (t Tx) PFCount(names []string) (uint64, error) {
+// If it may write, one key remembers its estimate, as in Redis.
+func (t Tx) PFCount(names []string, mayWrite bool) (uint64, error) {
 	if len(names) != 1 {
 		if err := t.uniteSketches(names); err != nil {
 			return 0, err
@@ -113,7 +119,7 @@ func (t Tx) PFCount(names []string) (uint64, error) {
 		return 0, err
 	}
 	count, cached, err := hll.Count(value)
-	if cache := hll.CacheBytes(count); err == nil && !cached {
+	if cache := hll.CacheBytes(count); err == nil && !cached && mayWrite {
 		_, err = t.SetRange(names[0], hll.CacheAt, cache[:])
 	}
 	return count, err
@@ -125,5 +131,8 @@ func (t Tx) PFMerge(names []string) error {
 		return err
 	}
 	_, err := t.editSketch(names[0], func(e *hll.Editor) error { return e.Merge(&t.k.union) })
+	if err == nil {
+		t.touch(names[0])
+	}
 	return err
 }

@@ -67,7 +67,7 @@ func (t Tx) Copy(from string, db store.Space, to string, replace bool) (copied b
 // SetDeadline makes an existing key expire at a time in Unix milliseconds. A
 // time that has come deletes it, as expiry would.
 func (t Tx) SetDeadline(name string, unixMilli int64) {
-	if unixMilli > t.Now() {
+	if t.touch(name); unixMilli > t.Now() {
 		t.w.SetDeadline(t.db.Key(name), unixMilli)
 		return
 	}

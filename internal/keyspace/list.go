@@ -160,6 +160,9 @@ func (l *List) Range(r Range, begin func(n int), visit func(item []byte)) {
 
 // Trim keeps only a range.
 func (l *List) Trim(r Range) {
+	if l.count > 0 {
+		l.t.touch(l.key.Name)
+	}
 	first, n := l.clip(r)
 	l.Pop(Left, first, func([]byte) {})
 	l.Pop(Right, l.count-n, func([]byte) {})

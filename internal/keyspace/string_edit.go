@@ -52,7 +52,11 @@ func (t Tx) Append(name string, data []byte) (uint64, error) {
 		t.Set(name, ValueOf(data))
 		return uint64(len(data)), nil
 	}
-	return t.SetRange(name, s.length, data)
+	length, err := t.SetRange(name, s.length, data)
+	if err == nil {
+		t.touch(name)
+	}
+	return length, err
 }
 
 // SetRange overwrites part of a string, which it pads with zeros as needed, and returns its new length.
@@ -69,6 +73,7 @@ func (t Tx) SetRange(name string, at uint64, data []byte) (uint64, error) {
 	case end > MaxStringBytes:
 		return 0, ErrTooLong
 	}
+	t.touch(name)
 	key := t.db.Key(name)
 	if t.Info(name).Kind != store.Bits && (hll.Is(s.bytes) || (at <= s.length && isText(data))) {
 		if at > s.length {

@@ -39,6 +39,17 @@ func (t Tx) Unwatch(w *Watch) (spoiled bool) {
 	return spoiled
 }
 
+// touch spoils the watches of a key that Redis counts as written even if it stays the same.
+func (t Tx) touch(name string) { t.k.spoilWatches(&store.Change{Key: t.db.Key(name)}) }
+
+// unwatched makes a write that changes only how a value is kept.
+func (t Tx) unwatched(write func()) {
+	watches := t.k.watches
+	defer func() { t.k.watches = watches }()
+	t.k.watches = nil
+	write()
+}
+
 func (k *Keyspace) spoilWatches(change *store.Change) {
 	if !change.Cleared {
 		for _, w := range k.watches[change.Key] {

@@ -70,6 +70,9 @@ func clientList(c *call) error {
 	wanted := func(*client) bool { return true }
 	switch args := c.args[2:]; {
 	case len(args) == 2 && is(args[0], "type"):
+		if !slices.Contains([]string{"normal", "master", "replica", "slave", "pubsub"}, strings.ToLower(view(args[1]))) {
+			return replyError(fmt.Sprintf("ERR Unknown client type '%s'", clip(args[1], maxQuoted)))
+		}
 		wanted = func(*client) bool { return is(args[1], "normal") }
 	case len(args) > 1 && is(args[0], "id"):
 		ids := make(map[int64]bool)

@@ -118,13 +118,18 @@ func (s *Server) settings() map[string]string {
 
 func configGet(c *call) error {
 	settings := c.client.server.settings()
-	maps.DeleteFunc(settings, func(name, _ string) bool {
-		return !slices.ContainsFunc(c.args[2:], func(pattern []byte) bool { return glob.Match(strings.ToLower(view(pattern)), name) })
-	})
-	c.out.Map(len(settings))
+	var found []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		c.out.BulkString(name)
-		c.out.BulkString(settings[name])
+		i := slices.IndexFunc(c.args[2:], func(pattern []byte) bool { return glob.Match(strings.ToLower(view(pattern)), name) })
+		if i >= 0 && is(c.args[2+i], name) {
+			found = append(found, c.key(2+i), settings[name]) // The client looks it up as it spelled it.
+		} else if i >= 0 {
+			found = append(found, name, settings[name])
+		}
+	}
+	c.out.Map(len(found) / 2)
+	for _, text := range found {
+		c.out.BulkString(text)
 	}
 	return nil
 }

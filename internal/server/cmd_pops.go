@@ -1,8 +1,8 @@
 package server
 
 import (
-	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -153,7 +153,7 @@ func (c *call) takeOrWait(keys [][]byte, timeoutAt int, take taker, replyEmpty f
 func parseTimeout(arg []byte, now time.Time) (time.Time, error) {
 	const century = 100 * 365 * 24 * time.Hour
 	seconds, err := strconv.ParseFloat(view(arg), 64)
-	if errors.Is(err, strconv.ErrSyntax) || math.IsNaN(seconds) {
+	if err != nil || math.IsNaN(seconds) || slices.Contains(arg, '_') {
 		return time.Time{}, replyError("ERR timeout is not a float or out of range")
 	}
 	switch milliseconds := math.Ceil(seconds * 1000); {

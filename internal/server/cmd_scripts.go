@@ -65,13 +65,18 @@ func eval(find func(*script.Cache, []byte) (*script.Script, error)) func(*call) 
 
 func (c *call) runScript(s *script.Script, keys, args [][]byte) error {
 	server := c.client.server
-	mayWrite := c.flags&write != 0 && !s.NoWrites && c.client.level == access.Write
+	var forbidden commandFlags
+	if c.flags&write == 0 || s.NoWrites {
+		forbidden = write | remembers
+	} else if c.client.level != access.Write {
+		forbidden = write
+	}
 	inner := &call{client: c.client, db: c.db, nested: true}
 	inner.enter(c.writer)
 	var failure error
 	err := server.runner.Run(&server.gate.stopScript, s, keys, args, func(args [][]byte, reply *resp.Writer) {
 		r := server.commands.resolve(args)
-		if err := refusalInScript(r, mayWrite); err != nil {
+		if err := refusalInScript(r, forbidden); err != nil {
 			reply.Error(err.Error())
 			return
 		}
@@ -95,7 +100,7 @@ func (c *call) runScript(s *script.Script, keys, args [][]byte) error {
 	return nil
 }
 
-func refusalInScript(r request, mayWrite bool) error {
+func refusalInScript(r request, forbidden commandFlags) error {
 	switch {
 	case r.command == nil:
 		return replyError("ERR Unknown Redis command called from script")
@@ -103,7 +108,7 @@ func refusalInScript(r request, mayWrite bool) error {
 		return replyError("ERR Wrong number of args calling Redis command from script")
 	case r.flags&noScript != 0:
 		return replyError("ERR This Redis command is not allowed from script")
-	case r.flags&write != 0 && !mayWrite:
+	case r.flags&forbidden != 0:
 		return replyError("ERR Write commands are not allowed from read-only scripts.")
 	}
 	return nil

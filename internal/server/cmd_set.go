@@ -57,7 +57,8 @@ func (cond condition) holds(tx keyspace.Tx, name string) (bool, error) {
 
 // setOptions are those of SET and GETEX.
 type setOptions struct {
-	condition
+	presence                   test // always, ifMissing or ifExists
+	comparison                 condition
 	get, keepDeadline, persist bool
 	expiry                     []byte // nil for none
 	unit                       timeUnit
@@ -89,12 +90,12 @@ func parseSetOptions(args [][]byte, forGetEx bool) (o setOptions, err error) {
 			o.keepDeadline = true
 		case is(args[0], "get"):
 			o.get = true
-		case t == always || (o.test != always && o.test != t) || (t >= ifEqual && !hasValue):
-			return o, errSyntax
-		case t >= ifEqual:
-			o.condition, args = condition{t, args[1]}, args[1:]
+		case t >= ifEqual && hasValue && o.presence == always && (o.comparison.test == always || o.comparison.test == t):
+			o.comparison, args = condition{t, args[1]}, args[1:]
+		case (t == ifMissing || t == ifExists) && (o.presence == always || o.presence == t):
+			o.presence = t // Redis takes it after a comparison, though not before.
 		default:
-			o.test = t
+			return o, errSyntax
 		}
 	}
 	return o, nil
@@ -157,7 +158,10 @@ func (c *call) setValue(value keyspace.Value, opts setOptions) error {
 	if err != nil {
 		return err
 	}
-	allowed, err := opts.holds(c.tx, name)
+	allowed, err := condition{test: opts.presence}.holds(c.tx, name)
+	if allowed {
+		allowed, err = opts.comparison.holds(c.tx, name)
+	}
 	switch {
 	case err != nil:
 		return err

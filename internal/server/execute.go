@@ -57,7 +57,7 @@ func (c *client) turnDown(r request) bool {
 	switch {
 	case err == nil:
 		return false
-	case c.multi != nil && r.command != nil && r.name == "exec":
+	case r.command != nil && r.name == "exec":
 		c.discard()
 		err = replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
 	case c.multi != nil:

@@ -25,6 +25,7 @@ const (
 	write      commandFlags = 1 << iota
 	local                   // touches no key, or runs its own transaction
 	scripted                // runs a script
+	remembers               // only reads, but may store what it worked out
 	blocks                  // may wait for an item
 	unqueued                // runs at once inside MULTI
 	noScript                // not from a script
