@@ -12,6 +12,7 @@ import (
 const (
 	originPrefix = "k" // + key: its Origin
 	barredPrefix = "u" // + event or segment: the offsets that a copy must not bring in
+	anyBarred    = "b" // exists if any are, which spares most copies a look-up
 )
 
 // An Origin is what is remembered of a key that was copied from another server,
@@ -85,11 +86,15 @@ func CopiedKeys(ctx context.Context, s store.Transactor, db store.Space, from st
 func (t Tx) Bar(name string, offset uint64) {
 	if key := t.db.Origins().Key(barredPrefix + name); t.HasOrigins() && !slices.Contains(t.AppendBarred(nil, name), offset) {
 		t.w.SpliceBytes(key, len(t.w.Bytes(key)), 0, binary.LittleEndian.AppendUint64(nil, offset))
+		t.w.PutBytes(t.db.Origins().Key(anyBarred), store.Bytes, nil)
 	}
 }
 
 // AppendBarred appends the offsets that are barred from an event or a segment.
 func (t Tx) AppendBarred(offsets []uint64, name string) []uint64 {
+	if t.w.Info(t.db.Origins().Key(anyBarred)).Kind == store.None {
+		return offsets
+	}
 	for data := t.w.Bytes(t.db.Origins().Key(barredPrefix + name)); len(data) >= 8; data = data[8:] {
 		offsets = append(offsets, binary.LittleEndian.Uint64(data))
 	}
