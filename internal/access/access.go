@@ -64,17 +64,22 @@ func (p Policy) Listen(ctx context.Context, address string) (net.Listener, error
 	case p.ReadPassword != "" && p.ReadPassword == p.Password:
 		return nil, errors.New("the read-only password is the same as the full one")
 	}
-	// The name is resolved once, so that the address that is checked is the one that is opened.
-	resolved, err := net.ResolveTCPAddr("tcp", address)
+	resolved, err := p.resolve(address)
 	if err != nil {
 		return nil, err
-	}
-	if !resolved.IP.IsLoopback() && p.Password == "" {
-		return nil, fmt.Errorf("%s %w", address, ErrNeedsPassword)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", resolved.String())
 	if err == nil && p.TLS != nil {
 		listener = tls.NewListener(listener, p.TLS)
 	}
 	return listener, err
+}
+
+// resolve looks a name up once, so that the address that is checked is the one that is opened.
+func (p Policy) resolve(address string) (*net.TCPAddr, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err == nil && !resolved.IP.IsLoopback() && p.Password == "" {
+		return nil, fmt.Errorf("%s %w", address, ErrNeedsPassword)
+	}
+	return resolved, err
 }
