@@ -102,29 +102,48 @@ func (im *importer) discardDrafts(context.Context) error {
 	})
 }
 
-// copyKeys hands out each large key, and each batch of small ones, as it finds them.
+// A batch collects keys until there are enough for a job.
+type batch struct {
+	keys            []found
+	bytes, maxBytes int64
+	start           func([]found)
+}
+
+func (b *batch) add(key found) {
+	if b.keys, b.bytes = append(b.keys, key), b.bytes+key.bytes; len(b.keys) == batchKeys || b.bytes >= b.maxBytes {
+		b.flush()
+	}
+}
+
+func (b *batch) flush() {
+	if len(b.keys) > 0 {
+		b.start(b.keys)
+		b.keys, b.bytes = nil, 0
+	}
+}
+
+// copyKeys hands out the keys as it finds them.
 func (im *importer) copyKeys(ctx context.Context) error {
 	return inParallel(ctx, func(ctx context.Context, start func(func() error)) error {
-		var batch []found
-		var size int64
-		startBatch := func() {
-			keys := batch
-			start(func() error { return im.copySmall(ctx, keys) })
-			batch, size = nil, 0
-		}
+		small := batch{maxBytes: pieceBytes, start: func(keys []found) { start(func() error { return im.copySmall(ctx, keys) }) }}
+		large := batch{maxBytes: stageBytes, start: func(keys []found) { start(func() error { return im.copyStrings(ctx, keys) }) }}
 		err := im.remote.scan(ctx, im.pattern(), func(names []string) error {
 			keys, err := im.survey(ctx, slices.DeleteFunc(names, func(name string) bool { return !im.matches(name) }))
 			for _, key := range keys {
-				if key.bytes > maxSmallBytes {
-					start(func() error { return im.excuse(key.name, im.copyLarge(ctx, key)) })
-				} else if batch, size = append(batch, key), size+key.bytes; len(batch) == batchKeys || size >= pieceBytes {
-					startBatch()
+				switch {
+				case key.bytes <= maxSmallBytes:
+					small.add(key)
+				case key.isList:
+					start(func() error { return im.copyList(ctx, key) })
+				default:
+					large.add(key)
 				}
 			}
 			return err
 		})
-		if err == nil && len(batch) > 0 {
-			startBatch()
+		if err == nil {
+			small.flush()
+			large.flush()
 		}
 		return err
 	})

@@ -96,12 +96,15 @@ func (im *importer) copySmall(ctx context.Context, keys []found) error {
 	values := make([]incoming, 0, len(keys))
 	for _, key := range keys {
 		in, err := im.readSmall(key, &replies)
-		if errors.Is(err, errChanged) {
-			err = im.copyLarge(ctx, key)
-		} else if err == nil {
+		switch {
+		case err == nil:
 			values = append(values, in)
+		case errors.Is(err, errChanged): // It is a list that is no longer small.
+			err = im.copyList(ctx, key)
+		default:
+			err = im.excuse(key.name, err)
 		}
-		if err := im.excuse(key.name, err); err != nil {
+		if err != nil {
 			return err
 		}
 	}

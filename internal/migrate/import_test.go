@@ -7,12 +7,15 @@ import (
 	"crypto/x509"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/migrate"
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 type options = rollcall.RedisOptions
@@ -199,4 +202,15 @@ func TestOlderServersGiveTheTimeThatIsLeft(t *testing.T) {
 	if ttl, _ := strconv.Atoi(there.do("TTL", "lock")); ttl < 90000 || ttl > 110000 {
 		t.Errorf("the lock has %d seconds left", ttl)
 	}
+}
+
+func TestImportClearsAwayAListThatACrashLeftHalfBuilt(t *testing.T) {
+	there, here := startRedis(t), startRollcall(t)
+	must(t, here.db.Keyspace().Store.Update(func(tx store.Writer) error {
+		here.db.Keyspace().In(tx, 0).Extend(keyspace.NewDraft(), slices.Repeat([][]byte{make([]byte, 1000)}, 10))
+		return nil
+	}))
+	here.expect("0", "DBSIZE")
+	here.importFrom(there.url(), options{})
+	here.expectNoPages()
 }

@@ -20,6 +20,8 @@ const (
 	pieceBytes = 8 * bitmap.ShardBytes
 	// maxSmallBytes is the largest key that travels in a batch.
 	maxSmallBytes = 256 << 10
+	// stageBytes is about how much of large bitmaps is published at once.
+	stageBytes = 16 << 20
 	// batchKeys is how many keys share a pipeline and a transaction.
 	batchKeys = 1000
 	// attempts is how often a large key is read before it counts as always changing.
