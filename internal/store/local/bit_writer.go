@@ -89,10 +89,14 @@ func (t *tx) Extend(key store.Key, length uint64) {
 		return
 	}
 	created := e.kind == store.None
-	t.edit(e)
-	if e.staysSmall(length) {
+	switch {
+	case e.shards != nil:
+		t.describe(e)
+	case e.staysSmall(length):
+		t.edit(e)
 		e.copySmall(length)
-	} else if e.shards == nil {
+	default:
+		t.edit(e)
 		e.thawShards(t.s.blobs)
 	}
 	if e.length, t.grew = length, true; t.log(opExtend, key) {

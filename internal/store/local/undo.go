@@ -12,6 +12,8 @@ type undoStep struct {
 	entry  *entry
 	before record
 	table  *spaceTable
+	// sameValue means that only the key's description changed.
+	sameValue bool
 
 	// Writes in place also say what they changed inside the value.
 	flipped []uint64
@@ -34,6 +36,14 @@ func (t *tx) edit(e *entry) *undoStep {
 	e.markChanged()
 	t.undo = append(t.undo, undoStep{entry: e, before: e.record})
 	return &t.undo[len(t.undo)-1]
+}
+
+// describe is edit for a write that leaves the value alone. Later writes may
+// change that in place, so undoing must not go back to the one seen now.
+func (t *tx) describe(e *entry) {
+	if step := t.edit(e); step != nil {
+		step.sameValue = true
+	}
 }
 
 func (t *tx) freezeInBulk(e *entry) {
@@ -66,6 +76,8 @@ func (t *tx) revert(u *undoStep) {
 	// The value may have been copied since, so the change is reversed in whatever holds it now.
 	e := u.entry
 	switch {
+	case u.sameValue:
+		u.before.bytes, u.before.bytesFrozen, u.before.setBits, u.before.shards = e.bytes, e.bytesFrozen, e.setBits, e.shards
 	case u.before.shards != nil && len(u.flipped) > 0:
 		u.before.shards = e.shards.thawed()
 		for _, offset := range u.flipped {

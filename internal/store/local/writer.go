@@ -115,7 +115,7 @@ func (r *record) splice(at, remove int, insert []byte) {
 
 func (t *tx) SetFlags(key store.Key, flags store.Flags) {
 	if e := t.entry(key); e.kind != store.None && e.flags != flags {
-		t.edit(e)
+		t.describe(e)
 		if e.flags = flags; t.log(opSetFlags, key) {
 			t.ops = appendNumbers(t.ops, uint64(flags))
 		}
@@ -125,7 +125,7 @@ func (t *tx) SetFlags(key store.Key, flags store.Flags) {
 
 func (t *tx) SetDeadline(key store.Key, unixMilli int64) {
 	if e := t.entry(key); e.kind != store.None && e.deadline != unixMilli {
-		t.edit(e)
+		t.describe(e)
 		if e.deadline = unixMilli; t.log(opSetDeadline, key) {
 			t.ops = appendNumbers(t.ops, uint64(unixMilli))
 		}

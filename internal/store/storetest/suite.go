@@ -26,6 +26,7 @@ func Run(t *testing.T, backend Backend) {
 		"versions":            testVersions,
 		"expiry":              testExpiry,
 		"reaping":             testReaping,
+		"undoing":             testUndoing,
 		"wrong kind":          testWrongKind,
 		"walk":                testWalk,
 		"dictionary":          testDictionary,
@@ -196,6 +197,41 @@ func testReaping(t *testing.T, s *subject) {
 		if now == 11 {
 			must(t, s.Compact(t.Context()))
 		}
+	}
+}
+
+// testUndoing changes only a key's description, and then its value both in place and in a copy.
+func testUndoing(t *testing.T, s *subject) {
+	text, errUndo := key.Space.Key("text"), errors.New("undo")
+	for name, describe := range map[string]func(store.Writer, store.Key){
+		"flags":    func(tx store.Writer, k store.Key) { tx.SetFlags(k, store.Tracked) },
+		"deadline": func(tx store.Writer, k store.Key) { tx.SetDeadline(k, 1<<50) },
+		"length":   func(tx store.Writer, _ store.Key) { tx.Extend(key, 1<<20) },
+	} {
+		s.update(func(tx store.Writer) {
+			tx.Delete(key)
+			tx.SetBits(key, []uint64{5000}, true)
+			tx.PutBytes(text, store.Bytes, []byte("before"))
+		})
+		want := s.info(key)
+		err := s.Update(func(tx store.Writer) error {
+			describe(tx, key)
+			tx.SetBits(key, []uint64{5001}, true)
+			tx.Bitmap(key)
+			describe(tx, text)
+			tx.SpliceBytes(text, 0, 1, []byte("X"))
+			tx.SpliceBytes(text, 6, 0, make([]byte, 1000))
+			return errUndo
+		})
+		if !errors.Is(err, errUndo) {
+			t.Fatalf("got error %v, want %v", err, errUndo)
+		}
+		s.update(func(tx store.Writer) {
+			got := tx.Info(key)
+			if got.Size = want.Size; got != want || tx.HasBit(key, 5001) || string(tx.Bytes(text)) != "before" {
+				t.Errorf("after a change of %s, undoing left %+v and %q, want %+v and \"before\"", name, got, tx.Bytes(text), want)
+			}
+		})
 	}
 }
 
