@@ -83,18 +83,18 @@ func pairsToExport(ctx context.Context, t transfer, e endpoint) (pairs []pair, e
 }
 
 func (ex *exporter) copyKeys(ctx context.Context) error {
+	var total int64
+	if err := ex.keyspace.Store.View(func(tx store.Reader) error { total = tx.Count(ex.db).Keys; return nil }); err != nil {
+		return err
+	}
+	ex.task = progress.Start(ctx, fmt.Sprintf("Copying database %d", ex.db), int(total))
 	return inParallel(ctx, func(ctx context.Context, start func(func() error)) error {
 		for from, more := glob.Prefix(ex.pattern()), true; more; {
 			var batch []outgoing
-			var total int64
 			err := ex.transact(func(tx store.Writer, keys keyspace.Tx) (err error) {
-				total = keys.Count().Keys
 				batch, from, more, err = ex.readBatch(tx, keys, from)
 				return err
 			})
-			if ex.task == nil {
-				ex.task = progress.Start(ctx, fmt.Sprintf("Copying database %d", ex.db), int(total))
-			}
 			if err == nil {
 				batch, err = ex.leaveExisting(ctx, batch)
 			}
@@ -130,12 +130,12 @@ func (ex *exporter) readBatch(tx store.Writer, keys keyspace.Tx, from string) (b
 		if !ex.matches(name) || !keys.Exists(name) {
 			continue
 		}
-		out, read, err := readOutgoing(keys, name)
-		if errors.Is(err, keyspace.ErrNoBytes) {
+		switch out, read, err := readOutgoing(keys, name); {
+		case errors.Is(err, keyspace.ErrNoBytes):
 			ex.record(name, verdict{Failed, PastLastBit})
-		} else if err != nil {
+		case err != nil:
 			return nil, "", false, err
-		} else {
+		default:
 			batch, size = append(batch, out), size+read
 		}
 	}

@@ -74,7 +74,7 @@ func TestExportedKeyIsWholeOrMissing(t *testing.T) {
 	})
 	t.Run("the queue is busy here", func(t *testing.T) {
 		there, here := startRedis(t), startRollcall(t)
-		here.pushLargeList("jobs")
+		here.pushManyJobs()
 		url := there.meddling("RPUSH", func(int64) { here.do("LPOP", "jobs") })
 		here.exportTo(url, options{}).expect(counts{failed: 1}, reasons{"jobs": migrate.KeptChanging})
 		there.expect("0", "DBSIZE")

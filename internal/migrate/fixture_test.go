@@ -179,9 +179,9 @@ func largeBitmap(seed byte) string {
 	return string(data)
 }
 
-// pushLargeList makes a list that takes several pieces.
-func (s side) pushLargeList(key string) {
-	words := []string{"RPUSH", key}
+// pushManyJobs makes the list "jobs" take several pieces.
+func (s side) pushManyJobs() {
+	words := []string{"RPUSH", "jobs"}
 	for i := range 12_000 {
 		words = append(words, strconv.Itoa(i)+strings.Repeat("-", i%300))
 	}
@@ -202,7 +202,7 @@ func (s side) fill() []string {
 	s.do("RPUSH", "{jobs}:small", "a", "", "\x00c")
 	s.do("RPUSH", "odd}{name", "a")
 	s.do("PEXPIREAT", "{jobs}:small", farOff)
-	s.pushLargeList("jobs")
+	s.pushManyJobs()
 	return []string{"login:2019-01-01", "login:2019-01-02", "medium", "uv:2019-01-01", "lock{}\x00\xff}", "", "essay", "pv:2019-01-01", "{jobs}:small", "odd}{name", "jobs"}
 }
 

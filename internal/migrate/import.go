@@ -54,7 +54,7 @@ func (im *importer) importAll(ctx context.Context, url string) error {
 	return nil
 }
 
-// findDatabases includes those that were copied before, since they may be empty there by now.
+// findDatabases includes those with copies or perhaps drafts here, since they may be empty there by now.
 func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error) {
 	r, err := dial(ctx, e, 0)
 	if err != nil {
@@ -67,7 +67,7 @@ func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error
 	}
 	err = im.transact(func(tx store.Writer, _ keyspace.Tx) error {
 		for n := range store.Databases {
-			if im.keyspace.In(tx, store.Database(n)).HasOrigins() {
+			if db := store.Database(n); im.keyspace.In(tx, db).HasOrigins() || tx.Count(db.Pages()).Keys > 0 {
 				numbers = append(numbers, n)
 			}
 		}

@@ -37,14 +37,14 @@ func TestImportCopiesEverythingAndOnlyReads(t *testing.T) {
 
 	dry := here.importFrom(there.url(), options{DryRun: true})
 	here.expect("0", "DBSIZE")
-	real := here.importFrom(there.url(), options{})
-	real.expect(counts{copied: len(keys) + 1, left: 1}, hash)
+	got := here.importFrom(there.url(), options{})
+	got.expect(counts{copied: len(keys) + 1, left: 1}, hash)
 	want := []migrate.Event{
 		{Name: "login", Keys: 2, First: 17897, Last: 17898, LastKey: "login:2019-01-02"},
 		{Name: "uv", UV: true, Keys: 1, First: 17897, Last: 17897, LastKey: "uv:2019-01-01"},
 	}
-	if !reflect.DeepEqual(real.Events, want) || !reflect.DeepEqual(dry.RedisReport, real.RedisReport) {
-		t.Errorf("got %+v, and on a dry run %+v", real.RedisReport, dry.RedisReport)
+	if !reflect.DeepEqual(got.Events, want) || !reflect.DeepEqual(dry.RedisReport, got.RedisReport) {
+		t.Errorf("got %+v, and on a dry run %+v", got.RedisReport, dry.RedisReport)
 	}
 	here.expectSame(there, keys...)
 	here.expect(there.do("BITCOUNT", "login:2019-01-02"), "RC.COUNT", "login[2019-01-02]")
@@ -130,7 +130,7 @@ func TestImportOfKeysThatChangeBetweenPieces(t *testing.T) {
 	})
 	t.Run("a busy queue is not copied", func(t *testing.T) {
 		there, here := startRedis(t), startRollcall(t)
-		there.pushLargeList("jobs")
+		there.pushManyJobs()
 		url := there.meddling("LRANGE", func(int64) { there.do("LMOVE", "jobs", "jobs", "LEFT", "RIGHT") })
 		here.importFrom(url, options{}).expect(counts{failed: 1}, reasons{"jobs": migrate.KeptChanging})
 		here.expect("0", "DBSIZE")

@@ -105,7 +105,7 @@ func TestCatchingUpWithLargeKeys(t *testing.T) {
 	const day = "login:2019-01-01"
 	there, here := startRedis(t), startRollcall(t)
 	there.do("SET", day, largeBitmap(1))
-	there.pushLargeList("jobs")
+	there.pushManyJobs()
 	here.importFrom(there.url(), options{})
 	there.run("SETBIT " + day + " 1 1; SETBIT " + day + " 30000000 0; LPOP jobs 500")
 	here.do("SETBIT", day, "9000000", "1")

@@ -96,9 +96,9 @@ func readFile(fsys vfs.FS, path string, read func(io.Reader) error) error {
 func verifyBackup(ctx context.Context, fsys vfs.FS, path string, want BackupInfo) error {
 	err := readFile(fsys, path, func(r io.Reader) (err error) {
 		sum, size := sha256.New(), int64(0)
-		for n := int64(0); err == nil; size += n {
-			n, err = io.CopyN(sum, r, backupBuffer)
-			err = cmp.Or(ctx.Err(), err)
+		for err == nil {
+			n, readErr := io.CopyN(sum, r, backupBuffer)
+			size, err = size+n, cmp.Or(ctx.Err(), readErr)
 		}
 		switch {
 		case !errors.Is(err, io.EOF):
