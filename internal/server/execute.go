@@ -69,6 +69,9 @@ func (c *client) turnDown(r request) bool {
 
 // batchLength returns how many of the requests can share the first one's transaction.
 func (c *client) batchLength(requests []request) int {
+	if c.multi != nil {
+		return 1 // Those that follow are to be queued.
+	}
 	// A script is alone, because stopping it undoes its transaction.
 	n := 1
 	for n < len(requests) && c.refusal(requests[n]) == nil && (requests[0].flags|requests[n].flags)&scripted == 0 && requests[n].flags&local == 0 {
