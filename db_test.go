@@ -3,6 +3,7 @@ package rollcall
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -197,6 +198,22 @@ func TestSaveDoesNotOverwrite(t *testing.T) {
 	must(t, err)
 	if _, err := f.db.Save(t.Context(), "kept", "login[2001]", false); !errors.Is(err, ErrExists) || f.count("kept") != saved {
 		t.Fatalf("got error %v, and %d of %d users are left", err, f.count("kept"), saved)
+	}
+}
+
+func TestSaveKeepsWritesToItsOwnSource(t *testing.T) {
+	f := newFixture(t, 64<<20)
+	f.trackOn(f.db, "login", newYear, "0")
+	joined := uint64(0)
+	join := func() {
+		joined++
+		_, err := f.db.AddToSegment(t.Context(), "vip", fmt.Sprint(joined))
+		must(t, err)
+	}
+	join()
+	saved, err := f.db.Through(interrupted{f.db.store, join}, f.db.space).Save(t.Context(), "vip", "vip or login[..]", true)
+	if must(t, err); saved != joined+1 || f.count("vip") != saved {
+		t.Fatalf("saved %d users and found %d, want %d", saved, f.count("vip"), joined+1)
 	}
 }
 

@@ -95,31 +95,64 @@ func (db *DB) UsersPage(ctx context.Context, text string, cursor uint64, limit i
 	return users, next, err
 }
 
+// saveAttempts is how often a save starts again because its key was written, before it holds the store throughout.
+const saveAttempts = 3
+
 // Save stores the users that a query describes as a segment, and returns how
 // many there are. Unless replace is set, it fails with [ErrExists] if the name is taken.
 func (db *DB) Save(ctx context.Context, segment, text string, replace bool) (users uint64, err error) {
-	stage := db.store.NewStage()
+	q, err := query.Parse(text)
+	if err != nil {
+		return 0, err
+	}
+	done := false
+	for attempt := 0; attempt < saveAttempts && !done && err == nil; attempt++ {
+		users, done, err = db.trySave(ctx, segment, q, replace)
+	}
+	if !done && err == nil {
+		err = db.store.Update(func(tx store.Writer) (err error) {
+			users, _, err = db.Through(store.Within(tx), db.space).trySave(ctx, segment, q, replace)
+			return err
+		})
+	}
+	if err != nil {
+		return 0, err
+	}
+	return users, nil
+}
+
+// trySave stores nothing if the key was written meanwhile: the query may read it, and that write would be lost.
+func (db *DB) trySave(ctx context.Context, segment string, q query.Query, replace bool) (users uint64, done bool, err error) {
+	stage, scope, key := db.store.NewStage(), db.scope(), db.space.Key(segment)
 	defer stage.Close()
-	var result store.Bitmap
-	err = db.read(ctx, text, func(set *query.Set) error {
+	var (
+		version uint64
+		set     *query.Set
+		result  store.Bitmap
+	)
+	plan := func(tx store.Reader) (err error) {
+		version = tx.Info(key).Version
+		set, err = scope.Plan(tx, q)
+		return err
+	}
+	err = scope.Snapshot(ctx, plan, func() (err error) {
 		result, err = set.Build(ctx, stage.NewBuilder())
 		return cmp.Or(err, stage.Flush())
 	})
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	err = db.updateSet(ctx, Segment(segment), func(tx store.Writer) error {
-		key := db.space.Key(segment)
-		if !replace && tx.Info(key).Kind != store.None {
+		old := tx.Info(key)
+		if !replace && old.Kind != store.None {
 			return fmt.Errorf("key %q %w", segment, ErrExists)
 		}
-		db.keyspace.In(tx, db.space).Delete(segment)
-		tx.PutShards(key, result)
-		markTracked(tx, key)
+		if done = old.Version == version; done {
+			db.keyspace.In(tx, db.space).Delete(segment)
+			tx.PutShards(key, result)
+			markTracked(tx, key)
+		}
 		return nil
 	})
-	if err != nil {
-		return 0, err
-	}
-	return result.Count(), nil
+	return result.Count(), done, err
 }
