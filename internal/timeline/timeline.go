@@ -115,13 +115,18 @@ func (t *Timeline) load(tx store.Reader, db store.Space, name string) *Event {
 
 // makeRoom unloads events, in the random order of a map, unless they have work to do.
 func (t *Timeline) makeRoom() {
+	// After an import every event has work, and looking at all of them for each load would be quadratic.
+	const maxPassedOver = 32
 	for db := range t.events {
+		passedOver := 0
 		for _, e := range t.events[db] {
 			if t.loadedDays <= t.maxLoadedDays {
 				return
 			}
 			if _, waiting := t.behind[e]; !waiting && len(e.upkeep) == 0 {
 				t.unload(e)
+			} else if passedOver++; passedOver == maxPassedOver {
+				break
 			}
 		}
 	}
