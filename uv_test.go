@@ -48,7 +48,7 @@ func TestUVEqualsPFCount(t *testing.T) {
 		got, err := f.db.UV(t.Context(), subjects...)
 		must(t, err)
 		f.asRedis(func(tx keyspace.Tx) {
-			if want, err := tx.PFCount(keys); err != nil || got.Estimate != want || got.Keys != len(keys) {
+			if want, err := tx.PFCount(keys, false); err != nil || got.Estimate != want || got.Keys != len(keys) {
 				t.Errorf("%q is %+v, and PFCOUNT of %d keys is %d (%v)", subjects, got, len(keys), want, err)
 			}
 		})
