@@ -3,6 +3,7 @@ package bitmap
 import (
 	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -112,10 +113,14 @@ func (b *block) flip(v uint16) {
 	b.count = int32(len(b.array))
 }
 
+// spareWords holds what [Shard.Recycle] gave back.
+var spareWords = sync.Pool{New: func() any { return new(words) }}
+
 func (b *block) clone() block {
 	if b.words != nil {
-		w := *b.words
-		return block{words: &w, count: b.count}
+		w := spareWords.Get().(*words)
+		*w = *b.words
+		return block{words: w, count: b.count}
 	}
 	return block{array: slices.Clone(b.array), count: b.count}
 }

@@ -122,12 +122,25 @@ func (s *Shard) Clone() *Shard {
 		return new(Shard)
 	}
 	c := &Shard{blocks: slices.Clone(s.blocks), present: s.present, count: s.count}
-	for i := range c.blocks {
-		if b := &c.blocks[i]; b.scratch {
+	for i := range c.present.all() {
+		if b := c.block(i); b.scratch {
 			*b = b.clone()
+			c.owned |= 1 << i
 		}
 	}
 	return c
+}
+
+// Recycle empties a shard that nobody else has seen or cloned, and passes its
+// memory on. A result that is soon replaced then needs no fresh pages, which
+// cost several times as much as computing it.
+func (s *Shard) Recycle() {
+	for i := range (s.present & s.owned).all() {
+		if w := s.block(i).words; w != nil {
+			spareWords.Put(w)
+		}
+	}
+	*s = Shard{}
 }
 
 // AppendPlaces appends the shard's places to dst in ascending order.

@@ -125,7 +125,8 @@ type Writer interface {
 	// Clearing a bit that was set marks the key [Shrunk].
 	SetBits(key Key, offsets []uint64, on bool) (changed int)
 	// PutShards replaces those shards of a [Bits] key that b has, and makes a
-	// missing key. A bitmap from a [Stage] must be flushed, and can be put only once.
+	// missing key. A bitmap from a [Builder] becomes the key's: its shards may not be
+	// used again once the transaction has succeeded. A [Stage] must be flushed first.
 	PutShards(key Key, b Bitmap)
 	// Extend makes a [Bits] key at least that many bytes long, and makes a missing key.
 	Extend(key Key, length uint64)

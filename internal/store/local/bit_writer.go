@@ -136,12 +136,13 @@ func (t *tx) adopt(b store.Bitmap) (*shardSet, error) {
 		return staged, nil
 	}
 	copied := &shardSet{cache: t.s.blobs}
+	_, built := b.(*store.MemoryBitmap)
 	for _, number := range b.Shards() {
 		shard, err := b.Shard(number)
 		if err != nil {
 			return nil, err
 		}
-		copied.put(number, slot{resident: shard})
+		copied.put(number, slot{resident: shard, owned: built})
 	}
 	return copied, nil
 }

@@ -87,6 +87,16 @@ func (s *shardSet) thawed() *shardSet {
 	return &c
 }
 
+// recycle gives up the memory of a set that no key has any more, unless a reader may.
+func (s *shardSet) recycle() {
+	for at := 0; at < len(s.slots) && !s.frozen; at++ {
+		if s.slots[at].owned {
+			s.slots[at].resident.Recycle()
+		}
+	}
+	s.freeze()
+}
+
 // put adds or replaces a shard.
 func (s *shardSet) put(number uint32, sl slot) (at int) {
 	at, found := s.find(number)

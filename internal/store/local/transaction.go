@@ -91,9 +91,13 @@ func (t *tx) commit() {
 	}
 	var weighed *entry
 	for i := range t.undo {
-		if e := t.undo[i].entry; e != nil && e != weighed {
+		e, old := t.undo[i].entry, t.undo[i].before.shards
+		if e != nil && e != weighed {
 			weighed = e
 			e.reweigh()
+		}
+		if old != nil && old != e.shards {
+			old.recycle()
 		}
 	}
 	if len(t.undo) > 0 && s.needsCheckpoint() {
