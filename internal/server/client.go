@@ -79,8 +79,9 @@ func (c *client) serve() {
 		switch {
 		case err != nil && !c.leaving:
 			c.refuse(err)
+		case len(requests) == 0 && len(c.out.Buf) > 0:
+			c.flush() // It may take in more requests, which must be answered before waiting.
 		case len(requests) == 0:
-			c.flush()
 			c.awaitInput()
 		}
 	}
