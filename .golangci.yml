@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [redis]
+  build-tags: [redis, node]
 
 linters:
   default: standard

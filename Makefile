@@ -1,16 +1,19 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint bench redis kvrocks duckdb
+.PHONY: build test lint bench redis node-clients kvrocks duckdb
+
+NODE_CLIENTS := internal/server/testdata/node
+WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
 
 build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
 
-# Tests that need a real Redis carry the build tag "redis".
-test: redis
-	go test -tags redis ./...
+# Tests that need a real Redis carry the build tag "redis", and those that need Node.js the tag "node".
+test: redis node-clients
+	$(WITH_NODE) go test -tags redis,node ./...
 
 lint:
-	go vet -tags redis ./...
+	go vet -tags redis,node ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
@@ -21,6 +24,12 @@ redis:
 ifndef ROLLCALL_REDIS_SERVER
 	@scripts/tool redis-server >/dev/null
 endif
+
+node-clients: $(NODE_CLIENTS)/node_modules
+
+$(NODE_CLIENTS)/node_modules: $(NODE_CLIENTS)/package.json
+	$(WITH_NODE) npm install --prefix $(NODE_CLIENTS) --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 kvrocks:
 ifndef ROLLCALL_KVROCKS

@@ -89,6 +89,12 @@ func (t Tx) SetRange(name string, at uint64, data []byte) (uint64, error) {
 	if err := t.makeBitmap(key); err != nil {
 		return 0, err
 	}
+	if info := t.Info(name); info.Length > MaxStringBytes {
+		// The users who made it so long have left, and it needs its own length again.
+		t.putBitmap(key, s.bits, s.length)
+		t.w.SetFlags(key, info.Flags)
+		t.w.SetDeadline(key, info.Deadline)
+	}
 	if len(data) > maxFlippedBytes {
 		err = t.rewriteShards(key, at, old[:len(data)], data)
 	} else {

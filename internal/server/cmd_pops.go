@@ -29,6 +29,19 @@ func popCommands() []command {
 // taker takes from a list that has items, and replies.
 type taker func(tx keyspace.Tx, name string, out *resp.Writer) error
 
+// reserveItems makes room for a reply before its items are taken, since a refusal would lose them.
+func (c *call) reserveItems(l *keyspace.List, end keyspace.End, n int64) error {
+	if n <= 1 {
+		return nil // It fitted in a request.
+	}
+	r, bytes := keyspace.Range{First: 0, Last: n - 1}, 0
+	if end == keyspace.Right {
+		r = keyspace.Range{First: -n, Last: -1}
+	}
+	l.Range(r, func(int) {}, func(item []byte) { bytes += len(item) })
+	return c.reserve(bytes)
+}
+
 // popInto answers with up to n items, as an array.
 func popInto(out *resp.Writer, l *keyspace.List, end keyspace.End, n int64) {
 	out.Array(int(min(n, l.Len())))
@@ -55,6 +68,9 @@ func pop(end keyspace.End) func(*call) error {
 		case n < 0:
 			l.Pop(end, 1, c.out.Bulk)
 		default:
+			if err := c.reserveItems(&l, end, n); err != nil {
+				return err
+			}
 			popInto(c.out, &l, end, n)
 		}
 		return nil
@@ -101,10 +117,16 @@ func multiPop(c *call) error {
 	}
 	return c.takeOrWait(args[1:1+keys], 1, func(tx keyspace.Tx, name string, out *resp.Writer) error {
 		l, err := tx.List(name)
+		if err == nil && out == c.out { // A waiter is served from what one transaction has just pushed.
+			err = c.reserveItems(&l, end, n)
+		}
+		if err != nil {
+			return err
+		}
 		out.Array(2)
 		out.BulkString(name)
 		popInto(out, &l, end, n)
-		return err
+		return nil
 	}, c.out.NullArray)
 }
 

@@ -66,10 +66,8 @@ func eval(find func(*script.Cache, []byte) (*script.Script, error)) func(*call) 
 func (c *call) runScript(s *script.Script, keys, args [][]byte) error {
 	server := c.client.server
 	var forbidden commandFlags
-	if c.flags&write == 0 || s.NoWrites {
+	if c.flags&write == 0 || s.NoWrites || c.client.level != access.Write {
 		forbidden = write | remembers
-	} else if c.client.level != access.Write {
-		forbidden = write
 	}
 	inner := &call{client: c.client, db: c.db, nested: true}
 	inner.enter(c.writer)
@@ -115,7 +113,8 @@ func refusalInScript(r request, forbidden commandFlags) error {
 }
 
 func scriptLoad(c *call) error {
-	s, err := loadScript(c.client.server.scripts, c.args[2], true)
+	// A client that may only read must not fill the cache for good.
+	s, err := loadScript(c.client.server.scripts, c.args[2], c.client.level == access.Write)
 	if err == nil {
 		c.out.BulkString(s.SHA)
 	}

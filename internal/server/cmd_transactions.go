@@ -86,6 +86,7 @@ func exec(c *call) error {
 	if m.refused {
 		return replyError("EXECABORT Transaction discarded because of previous errors.")
 	}
+	db := c.db
 	c.nested = true
 	defer func() { c.nested = false }()
 	err := c.client.atomically(m.flags, func() error {
@@ -103,6 +104,7 @@ func exec(c *call) error {
 		return nil
 	})
 	if err != nil {
+		c.use(db) // A SELECT is undone with the rest.
 		return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(errorText(err), "ERR "))
 	}
 	return nil

@@ -57,15 +57,15 @@ func (g generator) step() [][]string {
 		for range g.IntN(6) {
 			commands = append(commands, g.spoiled("<command>|<command>|<command>|<command>|<blocking>|<evaluation>"))
 		}
-		return append(commands, g.expand("EXEC|EXEC|EXEC|EXEC|EXEC|DISCARD"))
+		return append(commands, g.command("EXEC|EXEC|EXEC|EXEC|EXEC|DISCARD"))
 	case 2, 3:
 		return [][]string{g.spoiled("<evaluation>")}
 	case 4:
-		return [][]string{g.expand("<blocking>")} // A mistake could make it wait for ever.
+		return [][]string{g.command("<blocking>")} // A mistake could make it wait for ever.
 	case 5:
 		return [][]string{g.spoiled("<session>")}
 	case 6:
-		return [][]string{g.expand("<inexact>")}
+		return [][]string{g.command("<inexact>")}
 	}
 	return [][]string{g.spoiled("<command>")}
 }
@@ -77,12 +77,12 @@ func TestBitOpOverRollupsAgainstRedis(t *testing.T) {
 				if round%2 == 0 {
 					w.compare(0, []string{"SET", dayKey(day), "\x00" + g.text("bitmap")})
 				} else {
-					w.compare(0, g.expand("SETBIT "+dayKey(day)+" <offset> 1"))
+					w.compare(0, g.command("SETBIT "+dayKey(day)+" <offset> 1"))
 				}
 			}
 			w.pairs[0].ours.index("login")
 			for range 60 {
-				pipeline := [][]string{g.expand("<rollups>"), g.expand("<rollups>")}
+				pipeline := [][]string{g.command("<rollups>"), g.command("<rollups>")}
 				if g.IntN(4) == 0 {
 					pipeline = slices.Concat([][]string{{"MULTI"}}, pipeline, [][]string{{"EXEC"}})
 				}
@@ -99,7 +99,7 @@ func TestWatchAgainstRedis(t *testing.T) {
 	eachSeed(t, "1-1", func(w *twin, g generator) {
 		for range 2000 {
 			// The second time, most commands change nothing.
-			command := g.expand("<command>")
+			command := g.command("<command>")
 			watch := append([]string{"WATCH"}, g.pick(command...), command[min(1, len(command)-1)])
 			w.compare(0, watch, command, words("MULTI"), words("EXEC"), watch, command, words("MULTI"), words("EXEC"))
 		}
@@ -138,7 +138,7 @@ func TestEveryCommandIsCompared(t *testing.T) {
 	for _, rule := range []string{"bits", "strings", "lists", "blocking", "sketches", "keys", "other", "rare", "session", "evaluation", "inexact"} {
 		for _, template := range grammar[rule] {
 			for range 50 {
-				covered = append(covered, strings.ToLower(g.expand(strings.Fields(template)[0])[0]))
+				covered = append(covered, strings.ToLower(g.command(strings.Fields(template)[0])[0]))
 			}
 		}
 	}

@@ -137,7 +137,16 @@ type generator struct{ *rand.Rand }
 
 func (g generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
-// spoiled is expand that sometimes makes a mistake.
+// command writes out a template.
+func (g generator) command(template string) []string {
+	for {
+		if args := g.expand(template); !tripsRedis(args) {
+			return args
+		}
+	}
+}
+
+// spoiled is command that sometimes makes a mistake.
 func (g generator) spoiled(template string) []string {
 	args := g.expand(template)
 	at := 1 + g.IntN(len(args))
@@ -155,7 +164,7 @@ func (g generator) spoiled(template string) []string {
 	return args
 }
 
-// tripsRedis spots the mistakes that Redis itself gets wrong.
+// tripsRedis spots the commands that Redis itself gets wrong.
 func tripsRedis(args []string) bool {
 	has := func(word string) bool { return slices.Contains(args, word) }
 	for i, arg := range args[1:] {
@@ -163,7 +172,7 @@ func tripsRedis(args []string) bool {
 			return true // It replies twice.
 		}
 	}
-	overflows := (has("LSET") || has("LINDEX")) && has("-9223372036854775808")
+	overflows := (has("LSET") || has("LINDEX") || (has("SAT") && has("SET"))) && (has("-9223372036854775808") || has("-9223372036854775807"))
 	return overflows || (has("CLIENT") && has("\x00")) // It stops checking a name at a zero byte.
 }
 

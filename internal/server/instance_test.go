@@ -16,7 +16,7 @@ import (
 )
 
 // patience is how long a test waits for what should come at once. Only a failing test uses it up.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 func must(t *testing.T, err error) {
 	t.Helper()

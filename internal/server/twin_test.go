@@ -82,7 +82,7 @@ func (w *twin) compare(client int, commands ...[]string) (replies []resp.Value) 
 	return replies
 }
 
-const historyShown = 150
+const historyShown = 100
 
 // compareLines runs the commands one by one in each protocol.
 func (w *twin) compareLines(lines ...string) {
