@@ -82,10 +82,12 @@ func rankedRun(rank uint8, length int) byte { return rankedTag | (rank-1)<<2 | b
 // addSparse counts a sparse value's registers, which its runs must cover exactly.
 func (h *histogram) addSparse(value []byte) error {
 	r := beforeRuns
-	for ok := true; r.endAt() < len(value); h[r.rankIn(value)] += uint32(r.length) {
+	for r.endAt() < len(value) {
+		var ok bool
 		if r, ok = r.next(value); !ok || r.endIndex() > registerCount {
 			return ErrCorrupt
 		}
+		h[r.rankIn(value)] += uint32(r.length)
 	}
 	if r.endIndex() != registerCount {
 		return ErrCorrupt

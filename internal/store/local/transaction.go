@@ -1,6 +1,10 @@
 package local
 
-import "github.com/rollcall/rollcall/internal/store"
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
 
 // View implements [store.Store].
 func (s *Store) View(read func(store.Reader) error) error {
@@ -107,7 +111,7 @@ func (t *tx) commit() {
 }
 
 func (t *tx) end() {
-	for i := len(t.undo) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.undo) {
 		t.revert(&t.undo[i])
 	}
 	t.s.keys.trim()
