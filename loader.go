@@ -110,6 +110,7 @@ func (l *Loader) target(set Set) (*bulk.Target, error) {
 // Discard drops what was added. After Commit it does nothing.
 func (l *Loader) Discard() {
 	if l.stage != nil {
+		l.buffer.Close()
 		l.stage.Close()
 		l.stage, l.buffer, l.sets, l.sketches = nil, nil, nil, nil
 	}

@@ -23,6 +23,7 @@ const (
 	// importMemory is less than the larger file's ids alone would take.
 	importMemory    = 256 << 20
 	maxImportRounds = 3
+	tenfoldRow      = "file-tenfold"
 )
 
 // fileRows time a file's way to its first count, from the start of the first
@@ -34,7 +35,7 @@ func fileRows() []row {
 		{name: "file-parquet", work: "Parquet to the first count", target: timesBetter(1), alone: againstDuckDB(writeParquet)},
 		{name: "file-jsonl", work: "JSON Lines to the first count", target: timesBetter(1), alone: againstDuckDB(writeJSONLines)},
 		{name: "file-uuid", work: "CSV with UUIDs to the first count", target: timesBetter(1), alone: againstDuckDB(writeUUIDs)},
-		{name: "file-tenfold", work: "ten times the CSV rows, capped", target: atMostTimesWorse(10), alone: measureTenfold},
+		{name: tenfoldRow, work: "ten times the CSV rows, capped", target: atMostTimesWorse(10), alone: measureTenfold},
 	}
 }
 

@@ -3,6 +3,7 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,6 +18,7 @@ type Target struct {
 	offsets []uint64
 	texts   []uint32 // numbers in the buffer's table
 	parts   []store.Bitmap
+	lastAdd int64 // the buffer's count of users when this was last given some
 }
 
 // Parts returns bitmaps whose union is what the target was given up to the last [Buffer.Flush].
@@ -25,23 +27,28 @@ func (t *Target) Parts() []store.Bitmap { return t.parts }
 // A Buffer collects the users of many targets. Whenever it is full, it stages
 // one more part of each.
 //
-// Text ids enter the dictionary only then, so a small load that is given up
-// leaves no trace.
+// Text ids enter the dictionary only then, or after half a million users,
+// so a small load that is given up leaves no trace.
 type Buffer struct {
-	store store.Transactor
 	stage store.Stage
 
 	size, limit int64 // size leaves out the table
+	added       int64 // users so far
 	filling     []*Target
 	texts       textTable
+	assigner    assigner
 }
 
-// maxBufferBytes is where a larger buffer stops saving work.
-const maxBufferBytes = 1 << 30
+const (
+	// maxBufferBytes is where a larger buffer stops saving work.
+	maxBufferBytes = 1 << 30
+	// A target of at least settledUsers has settled once others have been given settleAfter.
+	settledUsers, settleAfter = 1 << 15, 1 << 19
+)
 
 // NewBuffer returns a buffer that holds about that many bytes.
 func NewBuffer(s store.Transactor, stage store.Stage, limit int64) *Buffer {
-	return &Buffer{store: s, stage: stage, limit: min(limit, maxBufferBytes)}
+	return &Buffer{assigner: assigner{store: s}, stage: stage, limit: min(limit, maxBufferBytes)}
 }
 
 // Add gives a target users: offsets, and ids that need the dictionary.
@@ -50,13 +57,43 @@ func (b *Buffer) Add(t *Target, offsets []uint64, texts []string) error {
 		b.filling = append(b.filling, t)
 	}
 	b.size -= t.bufferedBytes()
-	t.offsets = append(t.offsets, offsets...)
-	t.texts = b.texts.appendNumbers(t.texts, texts)
+	t.offsets = append(withRoom(t.offsets, len(offsets)), offsets...)
+	t.texts = b.texts.appendNumbers(withRoom(t.texts, len(texts)), texts)
 	if b.size += t.bufferedBytes(); b.size+b.texts.size() > b.limit {
 		return b.spill(context.Background())
 	}
-	return nil
+	before := b.added
+	b.added += int64(len(offsets) + len(texts))
+	if t.lastAdd = b.added; before/settleAfter == b.added/settleAfter {
+		return nil
+	}
+	return cmp.Or(b.assigner.keepUp(b.texts.entries), b.stageSettled())
 }
+
+// stageSettled does not wait for the buffer to fill. In a file that is in order
+// of time a settled day is complete, and its memory can serve the next.
+func (b *Buffer) stageSettled() error {
+	var settled []*Target
+	b.filling = slices.DeleteFunc(b.filling, func(t *Target) bool {
+		if len(t.texts) > 0 || len(t.offsets) < settledUsers || b.added-t.lastAdd < settleAfter {
+			return false
+		}
+		settled, b.size = append(settled, t), b.size-t.bufferedBytes()
+		return true
+	})
+	return b.stageParts(context.Background(), settled)
+}
+
+// withRoom grows a slice by doubling. Append's smaller steps would copy a large one five times over.
+func withRoom[T byte | uint32 | uint64](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
+}
+
+// Close ends the buffer's background work. It must be called, also after a Flush.
+func (b *Buffer) Close() { b.assigner.close() }
 
 func (t *Target) bufferedBytes() int64 { return int64(8*cap(t.offsets) + 4*cap(t.texts)) }
 
@@ -88,30 +125,29 @@ func (b *Buffer) Flush(ctx context.Context) error {
 }
 
 func (b *Buffer) spill(ctx context.Context) error {
-	if err := b.texts.assign(ctx, b.store); err != nil {
+	if err := b.assigner.finish(ctx, b.texts.entries); err != nil {
 		return err
 	}
-	sorters := takeSorters(ctx, len(b.filling))
+	if err := b.stageParts(ctx, b.filling); err != nil {
+		return err
+	}
+	// Most users come again, so the table is worth keeping while it leaves room for them.
+	if b.size, b.filling = 0, nil; b.texts.size() > b.limit*3/4 {
+		b.texts, b.assigner = textTable{}, assigner{store: b.assigner.store}
+	}
+	return nil
+}
+
+// stageParts empties the targets, whose texts must have their offsets.
+func (b *Buffer) stageParts(ctx context.Context, targets []*Target) error {
+	sorters := takeSorters(ctx, len(targets))
 	defer returnSorters(sorters)
-	err := parallel.For(ctx, len(sorters), len(b.filling), func(worker, i int) error {
-		t := b.filling[i]
-		t.offsets = slices.Grow(t.offsets, len(t.texts))
-		for _, number := range t.texts {
-			t.offsets = append(t.offsets, b.texts.offsets[number])
-		}
-		out := b.stage.NewBuilder()
-		if err := sorters[worker].build(out, t.offsets); err != nil {
+	return parallel.For(ctx, len(sorters), len(targets), func(worker, i int) error {
+		t, out := targets[i], b.stage.NewBuilder()
+		if err := sorters[worker].build(out, sorters[worker].gather(t, &b.assigner)); err != nil {
 			return err
 		}
 		t.offsets, t.texts, t.parts = nil, nil, append(t.parts, out.Finish())
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	// Most users come again, so the table is worth keeping while it leaves room for them.
-	if b.size, b.filling = 0, nil; b.texts.size() > b.limit*3/4 {
-		b.texts = textTable{}
-	}
-	return nil
 }

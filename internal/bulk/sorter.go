@@ -12,9 +12,10 @@ import (
 
 // sorter is one goroutine's space for cutting offsets into shards.
 type sorter struct {
-	shard  bitmap.Accumulator
-	places []uint32
-	ends   []int
+	shard   bitmap.Accumulator
+	places  []uint32
+	ends    []int
+	offsets []uint64
 }
 
 var sorterPool = sync.Pool{New: func() any { return new(sorter) }}
@@ -31,6 +32,18 @@ func returnSorters(sorters []*sorter) {
 	for _, s := range sorters {
 		sorterPool.Put(s)
 	}
+}
+
+// gather returns all the buffered offsets of a target.
+func (s *sorter) gather(t *Target, a *assigner) []uint64 {
+	if len(t.texts) == 0 {
+		return t.offsets
+	}
+	s.offsets = append(slices.Grow(s.offsets[:0], len(t.offsets)+len(t.texts)), t.offsets...)
+	for _, number := range t.texts {
+		s.offsets = append(s.offsets, a.offsets[number])
+	}
+	return s.offsets
 }
 
 // build puts the offsets, of which there is at least one, into out. It may reorder them.

@@ -1,12 +1,9 @@
 package bulk
 
 import (
-	"context"
 	"encoding/binary"
 	"hash/maphash"
 	"slices"
-
-	"github.com/rollcall/rollcall/internal/store"
 )
 
 const (
@@ -15,12 +12,10 @@ const (
 	minSlots                 = 1 << 10
 	// lookupGroup is how many lookups wait for memory together.
 	lookupGroup = 64
-	// idsPerTransaction keeps the store from being held for more than a few milliseconds.
-	idsPerTransaction = 2048
 )
 
-// A textTable numbers distinct texts in the order that it meets them, and
-// remembers their offsets. The zero value is empty.
+// A textTable numbers distinct texts in the order that it meets them. The
+// zero value is empty.
 //
 // A map would do the same several times slower: nearly every lookup misses the
 // processor's cache, and only here can the misses of many overlap. The table
@@ -33,9 +28,7 @@ type textTable struct {
 	entries []byte
 	count   uint32
 
-	offsets  []uint64 // of the texts that have been assigned one
-	assigned int      // where their entries end
-	touched  byte     // keeps early loads from being optimized away
+	touched byte // keeps early loads from being optimized away
 }
 
 func (t *textTable) size() int64 { return int64(8*len(t.slots) + cap(t.entries) + 8*int(t.count)) }
@@ -71,10 +64,11 @@ func (t *textTable) number(text string, hash uint32) uint32 {
 	mask := uint32(len(t.slots) - 1)
 	i := hash & mask
 	for ; t.slots[i] != 0; i = (i + 1) & mask {
-		if at := int(uint32(t.slots[i])); uint32(t.slots[i]>>32) == hash && string(t.textAt(at)) == text {
+		if at := int(uint32(t.slots[i])); uint32(t.slots[i]>>32) == hash && string(textAt(t.entries, at)) == text {
 			return binary.LittleEndian.Uint32(t.entries[at-entryHeader:])
 		}
 	}
+	t.entries = withRoom(t.entries, entryHeader+len(text))
 	t.entries = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint32(t.entries, t.count), uint16(len(text)))
 	t.slots[i] = uint64(hash)<<32 | uint64(len(t.entries))
 	t.entries = append(t.entries, text...)
@@ -82,8 +76,8 @@ func (t *textTable) number(text string, hash uint32) uint32 {
 	return t.count - 1
 }
 
-func (t *textTable) textAt(at int) []byte {
-	return t.entries[at:][:binary.LittleEndian.Uint16(t.entries[at-entryHeader+numberBytes:])]
+func textAt(entries []byte, at int) []byte {
+	return entries[at:][:binary.LittleEndian.Uint16(entries[at-entryHeader+numberBytes:])]
 }
 
 func (t *textTable) grow() {
@@ -103,23 +97,4 @@ func (t *textTable) grow() {
 		}
 		t.slots[i] = slot
 	}
-}
-
-// assign gives an offset to each text that has none yet.
-func (t *textTable) assign(ctx context.Context, s store.Transactor) error {
-	var ids []string
-	for t.assigned < len(t.entries) {
-		for ids = ids[:0]; len(ids) < idsPerTransaction && t.assigned < len(t.entries); {
-			text := t.textAt(t.assigned + entryHeader)
-			ids, t.assigned = append(ids, string(text)), t.assigned+entryHeader+len(text)
-		}
-		err := s.Update(func(tx store.Writer) error {
-			t.offsets = store.AssignIDs(tx, t.offsets, ids)
-			return ctx.Err()
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,6 +6,7 @@
 package export
 
 import (
+	"encoding/binary"
 	"errors"
 	"strings"
 	"unicode"
@@ -27,16 +28,24 @@ var errNotText = errors.New("it is not valid UTF-8, or holds a control character
 
 // CheckText refuses a name or an id that a file could not carry unchanged.
 func CheckText(text string) error {
-	for i := range len(text) {
-		if isPlain := text[i]-' ' <= '~'-' '; isPlain {
-			continue
-		}
-		if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-			return errNotText
-		}
-		break
+	if !IsPlainASCII(text) && (!utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl)) {
+		return errNotText
 	}
 	return nil
+}
+
+// IsPlainASCII reports whether text has only printable ASCII. It looks at eight bytes at a time.
+func IsPlainASCII(text string) bool {
+	const eachByte = 0x0101010101010101
+	var outside uint64 // has a top bit for a byte below the space or above the tilde
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64([]byte(text[:8]))
+		outside |= word | (word - ' '*eachByte) | (word + eachByte)
+	}
+	for _, b := range []byte(text) {
+		outside |= uint64(b | (b - ' ') | (b + 1))
+	}
+	return outside&(0x80*eachByte) == 0
 }
 
 // guard begins a CSV field that a spreadsheet could run, or a reader would trim.

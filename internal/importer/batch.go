@@ -2,6 +2,7 @@ package importer
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/export"
@@ -17,9 +18,10 @@ var (
 // A batch is what one chunk of a file holds. Its line numbers count from 0 at
 // the start of the chunk, because earlier chunks may not have been parsed yet.
 type batch struct {
-	schema  *schema
-	times   *timestamp.Parser
-	targets []int32 // the groups of the current row
+	schema      *schema
+	times       *timestamp.Parser
+	targets     []int32 // the groups of the current row
+	lastReading timestamp.Reading
 	grouper
 	tally
 }
@@ -38,7 +40,7 @@ func newBatch(s *schema) *batch {
 }
 
 func (b *batch) reset() {
-	b.tally = tally{}
+	b.tally, b.targets = tally{}, b.targets[:0]
 	b.grouper.reset()
 }
 
@@ -92,6 +94,11 @@ func (b *batch) add(r *row) *RowError {
 // findTargets finds the groups that a row's user joins, or the column at fault.
 func (b *batch) findTargets(fields []string, reading timestamp.Reading) (int, error) {
 	s := b.schema
+	// Without such columns the day alone decides, and most files are in order of time.
+	if s.event == noColumn && len(s.groupings) == 0 && len(b.targets) > 0 && reading == b.lastReading {
+		return noColumn, nil
+	}
+	b.lastReading = reading
 	event := s.eventName
 	if s.event != noColumn {
 		if event = s.value(fields[s.event]); event == "" {
@@ -133,6 +140,7 @@ func (b *batch) groupOf(kind Kind, column int, value string, reading timestamp.R
 
 // reject records a bad row, which ends the batch unless it can be skipped.
 func (b *batch) reject(fault *RowError) {
+	fault.Value = strings.Clone(fault.Value) // It outlives its chunk.
 	if !fault.skippable || !b.schema.skipBadRows {
 		b.failure = fault
 		return

@@ -67,7 +67,7 @@ func (j job) openRows(in *input, format Format) (source, error) {
 	if err != nil {
 		return nil, j.inFile(err)
 	}
-	chunks := delimited.NewChunker(text)
+	chunks := delimited.NewChunker(text, batchesInFlight())
 	head, err := chunks.Peek()
 	if err == nil && trim(head) == "" {
 		err = errEmpty

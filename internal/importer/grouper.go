@@ -3,7 +3,6 @@ package importer
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rollcall/rollcall/internal/calendar"
 )
@@ -60,7 +59,7 @@ func (c *idList[T]) room() []T {
 }
 
 func (g *grouper) reset() {
-	// Stale strings would keep their whole chunks alive.
+	// Stale strings would keep whole pages of a Parquet file alive.
 	clear(g.buckets)
 	clear(g.texts.ids)
 	clear(g.index)
@@ -115,25 +114,9 @@ func (g *grouper) seal() {
 		b := &g.buckets[g.numbers.buckets[i]]
 		b.Numbers = append(b.Numbers, id)
 	}
-	// Texts are copied together, so that one that is kept does not keep its chunk.
-	copied := concatenate(g.texts.ids)
 	for i, id := range g.texts.ids {
 		b := &g.buckets[g.texts.buckets[i]]
-		b.Texts, copied = append(b.Texts, copied[:len(id)]), copied[len(id):]
+		b.Texts = append(b.Texts, id)
 	}
 	g.buckets = slices.DeleteFunc(g.buckets, func(b bucket) bool { return b.numbers+b.texts == 0 })
-}
-
-// concatenate always copies, which strings.Join does not.
-func concatenate(texts []string) string {
-	size := 0
-	for _, text := range texts {
-		size += len(text)
-	}
-	var all strings.Builder
-	all.Grow(size)
-	for _, text := range texts {
-		all.WriteString(text)
-	}
-	return all.String()
 }

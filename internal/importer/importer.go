@@ -135,7 +135,7 @@ func (s Summary) Imported() int64 { return s.Rows - s.RowsWithoutUser - s.BadRow
 // passes its users to emit. The name is for messages. Parquet is first copied
 // to a temporary file, unless r is an [io.ReaderAt] and an [io.Seeker].
 //
-// Emit runs on the calling goroutine. It may keep strings, but not slices. It
+// Emit runs on the calling goroutine. Of a group it may keep only the name. It
 // is called before the file is known to be good, so the caller must discard
 // what it was given if Read fails. Errors from emit are returned as they are.
 //

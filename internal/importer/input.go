@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// readBytes is large enough that system calls do not show in a profile.
+	// readBytes keeps a decompressor's system calls out of a profile.
 	readBytes = 128 << 10
 	// maxZstdWindow is the most that the zstd tool itself accepts by default.
 	maxZstdWindow = 128 << 20
@@ -42,7 +42,7 @@ type input struct {
 }
 
 func openInput(ctx context.Context, r io.Reader) (*input, error) {
-	in := &input{ctx: ctx, file: sectionOf(r), plain: bufio.NewReaderSize(r, readBytes)}
+	in := &input{ctx: ctx, file: sectionOf(r), plain: bufio.NewReader(r)}
 	if err := in.decompress(); err != nil {
 		return nil, cutShort(err)
 	}
@@ -82,7 +82,7 @@ func (in *input) decompress() error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case bytes.HasPrefix(magic, gzipMagic):
-		if plain, err = gzip.NewReader(in.plain); err != nil {
+		if plain, err = gzip.NewReader(bufio.NewReaderSize(in.plain, readBytes)); err != nil {
 			return err
 		}
 	case bytes.HasPrefix(magic, zstdMagic):

@@ -5,10 +5,15 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"sync"
 )
 
 // maxParsers is more than one goroutine of reading can keep busy. Each costs a chunk of memory.
 const maxParsers = 8
+
+// batchesInFlight counts the parsers' batches, one that is being committed and one that waits.
+// It must not change during a file, since that many chunks are kept valid.
+var batchesInFlight = sync.OnceValue(func() int { return min(runtime.GOMAXPROCS(0), maxParsers) + 2 })
 
 // A source is a file as a series of chunks that can be parsed independently.
 type source interface {
@@ -22,8 +27,7 @@ type source interface {
 // batches in file order on the calling goroutine. Cancel must cancel ctx and
 // make src stop reading.
 func parseInParallel(ctx context.Context, cancel func(), src source, commit func(*batch) error) error {
-	// Beside the parsers' batches, one is being committed and one waits.
-	inFlight := min(runtime.GOMAXPROCS(0), maxParsers) + 2
+	inFlight := batchesInFlight()
 	idle := make(chan *batch, inFlight)
 	schema, _ := src.start()
 	for range inFlight {

@@ -123,6 +123,9 @@ func (s *schema) userOf(r *row) (userID, error) {
 	if r.hasNumber {
 		return userID{number: r.number}, nil
 	}
+	if n, ok := canonicalNumber(r.fields[s.user]); ok {
+		return userID{number: n}, nil // Most ids need no more.
+	}
 	switch id := s.value(r.fields[s.user]); {
 	case s.exact && id != "":
 		return exactUser(id)

@@ -83,7 +83,7 @@ func (t *table) parse(chunk string, b *batch) {
 
 func (t *table) addRow(scanned *delimited.Row, b *batch) *RowError {
 	cause := scanned.Err
-	if cause == nil && filledWidth(scanned.Fields) == 0 {
+	if cause == nil && isBlank(scanned.Fields) {
 		return nil
 	}
 	if cause == nil && !t.fits(scanned.Fields) {
@@ -99,6 +99,10 @@ func (t *table) addRow(scanned *delimited.Row, b *batch) *RowError {
 		return fault
 	}
 	return nil
+}
+
+func isBlank(fields []string) bool {
+	return (fields[0] == "" || !isVisibleASCII(fields[0][0])) && filledWidth(fields) == 0
 }
 
 func (t *table) fits(fields []string) bool {

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/rollcall/rollcall/internal/export"
 )
 
 // maxExactFloat is the last whole number up to which a float64 loses no digits.
@@ -120,17 +122,13 @@ func checkText(value string) error {
 	if len(value) > MaxValueBytes {
 		return errLongValue
 	}
-	for i := range len(value) {
-		if isPlainASCII(value[i]) {
-			continue
-		}
-		if isMisdecoded(value) {
-			return errEncoding
-		}
-		if strings.ContainsFunc(value, unicode.IsControl) {
-			return errControl
-		}
-		break
+	switch {
+	case export.IsPlainASCII(value):
+		return nil
+	case isMisdecoded(value):
+		return errEncoding
+	case strings.ContainsFunc(value, unicode.IsControl):
+		return errControl
 	}
 	return nil
 }
@@ -148,5 +146,4 @@ func trim(value string) string {
 }
 
 func isDigit(b byte) bool        { return b-'0' <= 9 }
-func isPlainASCII(b byte) bool   { return b-' ' <= '~'-' ' }
 func isVisibleASCII(b byte) bool { return b-'!' <= '~'-'!' }

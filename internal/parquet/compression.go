@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -38,8 +39,10 @@ func (d *decompressor) decompress(codec format.CompressionCodec, data []byte, si
 		page = make([]byte, size)
 		n, err = lz4.UncompressBlock(data, page)
 		page = page[:n]
-	case codec == format.Gzip, codec == format.Zstd:
-		page, err = d.inflate(codec, data, size)
+	case codec == format.Gzip:
+		page, err = gunzip(data, size)
+	case codec == format.Zstd:
+		page, err = d.unzstd(data, size)
 	default:
 		return nil, fmt.Errorf("%s compression is not supported; write the file with Snappy, zstd, gzip or LZ4_RAW", codec)
 	}
@@ -52,25 +55,27 @@ func (d *decompressor) decompress(codec format.CompressionCodec, data []byte, si
 	return page, nil
 }
 
-// inflate returns at most one byte more than size.
-func (d *decompressor) inflate(codec format.CompressionCodec, data []byte, size int) ([]byte, error) {
-	stream, err := d.open(codec, bytes.NewReader(data))
+// gunzip returns at most one byte more than size.
+func gunzip(data []byte, size int) ([]byte, error) {
+	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
-	page := bytes.NewBuffer(make([]byte, 0, min(size, maxBlockRatio*len(data))+bytes.MinRead))
-	_, err = page.ReadFrom(io.LimitReader(stream, int64(size)+1))
-	return page.Bytes(), err
+	return io.ReadAll(io.LimitReader(stream, int64(size)+1))
 }
 
-func (d *decompressor) open(codec format.CompressionCodec, data io.Reader) (_ io.Reader, err error) {
-	switch {
-	case codec == format.Gzip:
-		return gzip.NewReader(data)
-	case d.zstd == nil:
-		// With a concurrency of one it has no goroutines, and so needs no closing.
-		d.zstd, err = zstd.NewReader(data, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxPageBytes))
-		return d.zstd, err
+// unzstd decodes into a buffer, since a stream would allocate whatever window the data names.
+func (d *decompressor) unzstd(data []byte, size int) (page []byte, err error) {
+	if d.zstd == nil {
+		// Without a reader it has no goroutines, and so needs no closing.
+		if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)); err != nil {
+			return nil, err
+		}
 	}
-	return d.zstd, d.zstd.Reset(data)
+	for room := maxBlockRatio * len(data); ; room *= 4 {
+		page, err = d.zstd.DecodeAll(data, make([]byte, 0, min(room, size)))
+		if room >= size || !errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+			return page, err
+		}
+	}
 }

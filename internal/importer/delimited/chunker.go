@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unsafe"
 )
 
 // chunkBytes leaves room for the longest row, and makes the cost of handing a
@@ -11,16 +12,22 @@ import (
 const chunkBytes = 2 * MaxRowBytes
 
 // A Chunker cuts a stream into chunks of whole rows.
+//
+// It reuses their memory, since fresh pages and their collection would cost as
+// much as scanning does. So a chunk, although it is a string, is valid only
+// until the chunker has handed out a given number more. Clone what must last.
 type Chunker struct {
 	r       io.Reader
 	size    int
+	buffers [][]byte // used in turn
+	turn    int
 	pending string // read from r and not yet handed out
 	atEOF   bool
 }
 
-// NewChunker returns a Chunker that reads from r.
-func NewChunker(r io.Reader) *Chunker {
-	return &Chunker{r: r, size: chunkBytes}
+// NewChunker returns a Chunker that reads from r. Its last few chunks are valid, as many as keep.
+func NewChunker(r io.Reader, keep int) *Chunker {
+	return &Chunker{r: r, size: chunkBytes, buffers: make([][]byte, keep+1)}
 }
 
 // Peek returns the text that comes next, up to a chunk of it, without
@@ -29,15 +36,19 @@ func (c *Chunker) Peek() (string, error) {
 	if c.atEOF || len(c.pending) == c.size {
 		return c.pending, nil
 	}
-	var text strings.Builder
-	text.Grow(c.size)
-	text.WriteString(c.pending)
-	// Unlike io.ReadFull, CopyN tells a short stream from a truncated archive.
-	_, err := io.CopyN(&text, c.r, int64(c.size-len(c.pending)))
-	c.pending, c.atEOF = text.String(), errors.Is(err, io.EOF)
-	if err != nil && !c.atEOF {
-		return "", err
+	if c.turn = (c.turn + 1) % len(c.buffers); c.buffers[c.turn] == nil {
+		c.buffers[c.turn] = make([]byte, c.size)
 	}
+	buffer := c.buffers[c.turn]
+	filled := copy(buffer, c.pending)
+	// Unlike io.ReadFull, this tells a short stream from a truncated archive.
+	for filled < len(buffer) && !c.atEOF {
+		n, err := c.r.Read(buffer[filled:])
+		if filled, c.atEOF = filled+n, errors.Is(err, io.EOF); err != nil && !c.atEOF {
+			return "", err
+		}
+	}
+	c.pending = unsafe.String(&buffer[0], filled)
 	return c.pending, nil
 }
 

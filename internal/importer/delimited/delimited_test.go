@@ -92,10 +92,11 @@ func TestChunksScanLikeTheWholeText(t *testing.T) {
 		for row := s.Next(); row != nil; row = s.Next() {
 			longest = max(longest, s.Offset()-row.Offset)
 		}
-		c := &Chunker{r: strings.NewReader(text), size: longest + rapid.IntRange(1, 20).Draw(t, "slack")}
+		c := NewChunker(strings.NewReader(text), 1)
+		c.size = longest + rapid.IntRange(1, 20).Draw(t, "slack")
 		var chunks []string
 		for chunk, err := c.Next(separator); err == nil; chunk, err = c.Next(separator) {
-			chunks = append(chunks, chunk)
+			chunks = append(chunks, strings.Clone(chunk))
 		}
 		if got := scanAll(separator, chunks...); !reflect.DeepEqual(got, want) {
 			t.Fatalf("chunks %q: got %+v, want %+v", chunks, got, want)

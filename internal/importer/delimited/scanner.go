@@ -75,7 +75,9 @@ func (s *Scanner) Next() *Row {
 	}
 	row := &s.row
 	row.Fields, row.Line, row.Offset, row.Err = row.Fields[:0], s.lines, s.pos, nil
-	s.readFields()
+	if len(s.separator) != 1 || s.separator == Space || !s.readPlainFields() {
+		s.readFields()
+	}
 	if s.pos-row.Offset > MaxRowBytes {
 		row.Err = errLongRow
 	}
@@ -87,7 +89,7 @@ func (s *Scanner) Next() *Row {
 }
 
 func (s *Scanner) endLine() {
-	if strings.HasPrefix(s.text[s.pos:], "\r\n") {
+	if s.pos+1 < len(s.text) && s.text[s.pos] == '\r' && s.text[s.pos+1] == '\n' {
 		s.pos++
 	}
 	s.pos++

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // maxDepth bounds the recursion.
@@ -158,12 +157,12 @@ func (w *Walker) value(at, depth int) (end int) {
 }
 
 func (w *Walker) string(at int) (text string, end int) {
-	length := strings.IndexByte(w.line[at+1:], '"')
-	if length < 0 {
-		return "", w.fail(len(w.line))
-	}
-	if text = w.line[at+1:][:length]; strings.IndexByte(text, '\\') < 0 {
-		return text, at + length + 2
+	for i, c := range []byte(w.line[at+1:]) {
+		if c == '"' {
+			return w.line[at+1:][:i], at + i + 2
+		} else if c == '\\' {
+			break
+		}
 	}
 	return w.escapedString(at)
 }

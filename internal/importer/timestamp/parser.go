@@ -55,6 +55,7 @@ type Parser struct {
 	order  Order
 	format string
 	now    int64 // Unix seconds
+	last   isoDate
 }
 
 // NewParser returns a parser of the usual forms or, if format is not empty, of
@@ -81,6 +82,9 @@ func (p *Parser) Clone() *Parser {
 func (p *Parser) Parse(value string) (Reading, error) {
 	if p.format != "" {
 		return certain(p.parseFormatted(value))
+	}
+	if day, ok := p.parseISO(value); ok {
+		return certain(day, nil)
 	}
 	c := cursor{rest: value}
 	var m moment
