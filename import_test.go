@@ -17,25 +17,23 @@ func TestUVByIsPFAdd(t *testing.T) {
 	f, ctx := newFixture(t, 256<<20), t.Context()
 	sizes := map[string]int{"few": 30, "sparse": 900, "dense": 5000}
 	for round := range 2 { // The second finds the keys there.
-		text := "user,day,page\n"
+		text := []byte("user,day,page\n")
 		must(t, f.db.store.Update(func(tx store.Writer) (err error) {
 			for page, n := range sizes {
-				var rows strings.Builder
 				ids := make([][]byte, n)
 				for i := range ids {
 					ids[i] = fmt.Appendf(nil, "%s%d", "u"[:i%2], i+round*n/2)
-					fmt.Fprintf(&rows, "%s,2020-01-02,%s\n", ids[i], page)
+					text = fmt.Appendf(text, "%s,2020-01-02,%s\n", ids[i], page)
 				}
 				if _, err = f.db.keyspace.In(tx, f.db.space).PFAdd(page, ids); err != nil {
 					break
 				}
-				text += rows.String()
 			}
 			return err
 		}))
 		var versions [2]uint64
 		for i := range versions {
-			_, err := f.db.Import(ctx, strings.NewReader(text), "f", ImportOptions{UVBy: "page"})
+			_, err := f.db.Import(ctx, bytes.NewReader(text), "f", ImportOptions{UVBy: "page"})
 			must(t, err)
 			must(t, f.db.store.View(func(tx store.Reader) error {
 				for page := range sizes {

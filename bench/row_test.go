@@ -19,8 +19,8 @@ func TestAllRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Kvrocks is too large an install to ask of everyone who runs the tests.
-	cfg.rows = slices.DeleteFunc(cfg.rows, func(name string) bool { return name == kvrocksRow })
+	// Kvrocks and DuckDB are too large to ask of everyone who runs the tests.
+	cfg.rows = slices.DeleteFunc(cfg.rows, func(name string) bool { return name == kvrocksRow || needsDuckDB(name) })
 	results, err := run(t.Context(), cfg)
 	if err != nil {
 		t.Fatalf("with seed %d: %v", cfg.seed, err)

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -122,8 +122,8 @@ func (in *input) text(encodingName string) (io.Reader, error) {
 		if charset, err = htmlindex.Get(encodingName); err != nil {
 			return nil, fmt.Errorf("--encoding %q is not known; use a name such as gbk, shift_jis, windows-1252 or utf-16le", encodingName)
 		}
-	} else if mayHaveMark := strings.IndexAny(in.head, "\ufeff\xff") == 0; !mayHaveMark {
-		return in, nil // A decoder would copy every byte twice.
+	} else if in.head == "" || in.head[0] < utf8.RuneSelf {
+		return in, nil // There is no byte-order mark, and a decoder would copy every byte twice.
 	}
 	return transform.NewReader(in, unicode.BOMOverride(charset.NewDecoder())), nil
 }

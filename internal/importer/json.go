@@ -11,8 +11,20 @@ import (
 
 var errJSONArray = errors.New("this is one JSON array, not JSON Lines; put each object on a line of its own with: jq -c '.[]'")
 
-// isJSON looks for the first key, since a row may well begin with a GUID in braces.
+// isJSON also knows a file whose first line is a comment, or has been cut.
 func isJSON(head string) bool {
+	lines, objects := 0, 0
+	eachLine(head, func(_ int64, line string, _ error) bool {
+		if lines++; beginsJSON(line) && strings.HasSuffix(line, "}") {
+			objects++
+		}
+		return lines < sampleRows
+	})
+	return beginsJSON(head) || 2*objects >= lines
+}
+
+// beginsJSON looks for the first key, since a row may well begin with a GUID in braces.
+func beginsJSON(head string) bool {
 	const space = " \t\r\n"
 	rest, ok := strings.CutPrefix(strings.TrimLeft(head, space+"["), "{")
 	rest = strings.TrimLeft(rest, space)
@@ -20,7 +32,7 @@ func isJSON(head string) bool {
 }
 
 func (j job) openJSON(chunks *delimited.Chunker, head string) (source, error) {
-	if strings.HasPrefix(trim(head), "[") {
+	if strings.HasPrefix(trim(head), "[") && beginsJSON(head) {
 		return nil, j.inFile(errJSONArray)
 	}
 	paths, sample := surveyJSON(head)

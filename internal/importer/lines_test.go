@@ -30,6 +30,7 @@ func TestJSONLines(t *testing.T) {
 		expectError(t, first+line, Options{}, want)
 		expectFacts(t, first+line, Options{SkipBadRows: true}, "active 2020-01-02 1")
 	}
+	expectError(t, "// exported\n"+first, Options{}, `line 1, value "// exported": the line is not a JSON object`)
 	expectError(t, "["+first+"]", Options{}, "jq -c '.[]'")
 	expectError(t, "{\n  \"user\": 1\n}", Options{}, "each object must be on one line")
 	expectFacts(t, "{A1},2020-01-02\n", Options{User: "1", Time: "2"}, `active 2020-01-02 "{A1}"`)

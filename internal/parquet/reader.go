@@ -186,7 +186,7 @@ func isOneRun(levels []byte, rows, level int) bool {
 func (r *Reader) decodeValues(n int, encoding format.Encoding, body []byte) (v Values, err error) {
 	switch v.Column = r.column; {
 	case n == 0:
-	case encoding == format.PlainDictionary, encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary, encoding == format.RLEDictionary: //nolint:staticcheck // Files still have the old one.
 		v.stored = r.dictionary
 		v.indexes, err = decodeIndexes(body, n, v.len())
 	default:

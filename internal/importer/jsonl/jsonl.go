@@ -129,7 +129,8 @@ func (w *Walker) value(at, depth int) (end int) {
 		w.err = errTooDeep
 		return failed
 	}
-	kind, text, pathEnd := Scalar, "", len(w.path)
+	var kind Kind
+	text, pathEnd := "", len(w.path)
 	at, c := w.skipSpace(at)
 	switch c {
 	case '"':
