@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [redis, node]
+  build-tags: [redis, node, shareddata]
 
 linters:
   default: standard

@@ -9,11 +9,12 @@ build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
 
 # Tests that need a real Redis carry the build tag "redis", and those that need Node.js the tag "node".
+# Those on public data sets, which are not part of the project, run if ROLLCALL_SAMPLE_DATA names their directory.
 test: redis node-clients
-	$(WITH_NODE) go test -tags redis,node ./...
+	$(WITH_NODE) go test -tags "redis node $(if $(ROLLCALL_SAMPLE_DATA),shareddata)" ./...
 
 lint:
-	go vet -tags redis,node ./...
+	go vet -tags redis,node,shareddata ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
