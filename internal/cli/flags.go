@@ -86,7 +86,9 @@ func (m *memoryFlag) apply() int64 {
 		*m = memoryFlag(rollcall.DefaultMemory())
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(*m))
+		// The runtime does not count the program's own code, which is resident too.
+		const codeBytes = 32 << 20
+		debug.SetMemoryLimit(int64(*m - min(*m/8, codeBytes)))
 	}
 	return int64(*m)
 }
