@@ -20,9 +20,6 @@ import (
 
 const (
 	importedRows = 20_000_000
-	// tenfoldRows make 2.6 GB. Twice as many may not stay in the system's cache,
-	// and then only the larger file of the two would be read from the disk.
-	tenfoldRows = 100_000_000
 	// importMemory is less than the larger file's ids alone would take.
 	importMemory    = 256 << 20
 	maxImportRounds = 3
@@ -96,26 +93,25 @@ func againstDuckDB(write fileWriter) aloneMeasurer {
 	}
 }
 
+// measureTenfold times the larger file once, between the runs of the smaller.
 func measureTenfold(ctx context.Context, b *testbed) (outcome, error) {
-	large, largeErr := b.activity(tenfoldRows, csvForm).write(filepath.Join(b.dir, "large.csv"))
-	small, err := b.activity(tenfoldRows/10, csvForm).write(filepath.Join(b.dir, "small.csv"))
-	if err := errors.Join(largeErr, err); err != nil {
+	small, smallErr := writeCSV(ctx, b)
+	large, err := b.activity(10*importedRows, csvForm).write(filepath.Join(b.dir, "tenfold.csv"))
+	if err := errors.Join(smallErr, err); err != nil {
 		return outcome{}, err
 	}
-	var times [2][]time.Duration
+	var times [4]time.Duration
 	var peak int64
-	for range min(b.rounds(), maxImportRounds) {
-		for i, file := range []activityFile{large, small} {
-			elapsed, used, err := file.timeRollcall(ctx, "--memory", strconv.Itoa(importMemory))
-			if err != nil {
-				return outcome{}, err
-			}
-			times[i], peak = append(times[i], elapsed), max(peak, used)
+	for i, file := range []activityFile{small, small, large, small} {
+		var used int64
+		if times[i], used, err = file.timeRollcall(ctx, "--memory", strconv.Itoa(importMemory)); err != nil {
+			return outcome{}, err
 		}
+		peak = max(peak, used)
 	}
 	return outcome{
-		rollcall: median(times[0]), baseline: median(times[1]), baselineName: "Rollcall",
-		detail:    fmt.Sprintf("%s; peak of %s, where %s is allowed", large.describe(), size(peak), size(importMemory)),
+		rollcall: duration(times[2]), baseline: median([]time.Duration{times[0], times[1], times[3]}), baselineName: "Rollcall",
+		detail:    fmt.Sprintf("%s; peak of %s within %s", large.describe(), size(peak), size(importMemory)),
 		fellShort: peak == 0 || peak > importMemory,
 	}, nil
 }
