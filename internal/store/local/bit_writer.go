@@ -36,11 +36,30 @@ func (t *tx) SetBits(key store.Key, offsets []uint64, on bool) int {
 	if e.length, t.grew = length, t.grew || on; !on {
 		e.flags |= store.Shrunk
 	}
-	if t.log(op, key) {
-		t.ops = appendNumbers(binary.AppendUvarint(t.ops, uint64(len(flipped))), flipped...)
-	}
+	t.logBits(op, e, flipped)
 	t.rewritten(e, store.Change{Flipped: flipped, On: on})
 	return len(flipped)
+}
+
+// loggedBits is a transaction's last operation on bits, and where it ends in the log.
+type loggedBits struct {
+	op    opCode
+	entry *entry
+	end   int
+}
+
+// logBits leaves the key out of each further SETBIT of a pipeline, which shrinks its log to a fifth.
+func (t *tx) logBits(op opCode, e *entry, offsets []uint64) {
+	switch {
+	case t.bulk || t.mode != logged:
+		return
+	case len(offsets) == 1 && t.lastBits == loggedBits{op, e, len(t.ops)}:
+		t.ops = binary.AppendUvarint(append(t.ops, byte(opOneMoreBit)), offsets[0])
+	default:
+		t.log(op, e.key())
+		t.ops = appendNumbers(binary.AppendUvarint(t.ops, uint64(len(offsets))), offsets...)
+	}
+	t.lastBits = loggedBits{op, e, len(t.ops)}
 }
 
 func (t *tx) flipSmall(e *entry, offsets []uint64, on bool, length uint64) {

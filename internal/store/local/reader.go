@@ -18,6 +18,7 @@ type tx struct {
 	missing  entry  // stands in for every key after a failure
 
 	ops      []byte // for the log
+	lastBits loggedBits
 	undo     []undoStep
 	flipped  []uint64 // of all undo steps
 	removed  []byte   // likewise

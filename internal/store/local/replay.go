@@ -24,6 +24,8 @@ const (
 	opClear
 	opRecord
 	opRedo
+	// opOneMoreBit has no key. It adds an offset to the operation before it, which sets or clears bits.
+	opOneMoreBit
 )
 
 // replay applies the log after the last checkpoint, through the code that wrote it.
@@ -53,6 +55,10 @@ func (t *tx) apply(in *decoder, offsets *[]uint64) {
 	case opSetBits, opClearBits:
 		*offsets = (*offsets)[:0]
 		for range in.length() {
+			*offsets = append(*offsets, in.number())
+		}
+		for in.more() && opCode(in.rest[0]) == opOneMoreBit {
+			in.number()
 			*offsets = append(*offsets, in.number())
 		}
 		t.SetBits(key, *offsets, op == opSetBits)
