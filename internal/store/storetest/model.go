@@ -87,6 +87,13 @@ func (m Model) write(r *rand.Rand, tx store.Writer, key store.Key) error {
 			next.flags |= store.Shrunk
 		}
 		v = next
+		for range r.IntN(4) { // Single bits follow, as in a pipeline.
+			offset := []uint64{r.Uint64N(1030)}
+			if tx.SetBits(key, offset, on) == 1 && !on {
+				v.flags |= store.Shrunk
+			}
+			v = v.withBits(offset, on)
+		}
 	case op == 5 && v.kind != store.Bytes:
 		offsets := randomOffsets(r)
 		inMemory, _ := Build(new(store.MemoryBitmap), offsets)
