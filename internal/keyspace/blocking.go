@@ -59,7 +59,7 @@ func (k *Keyspace) noteReady(key store.Key) {
 func (t Tx) ServeWaiters() {
 	k := t.k
 	// Serving BLMOVE can make more keys ready.
-	for i := 0; i < len(k.ready); i++ {
+	for i := 0; i < len(k.ready); i++ { //nolint:intrange // The slice grows.
 		key := k.ready[i]
 		for k.waiters[key] != nil && t.w.Info(key).Kind == store.List {
 			w := k.waiters[key].Front().Value.(*Waiter)

@@ -1,9 +1,8 @@
 package keyspace
 
 import (
-	"cmp"
-
 	"bytes"
+	"cmp"
 
 	"github.com/rollcall/rollcall/internal/hll"
 	"github.com/rollcall/rollcall/internal/store"

@@ -41,7 +41,7 @@ func TestReadOnlyClientChangesNothing(t *testing.T) {
 	s := start(t, server.Options{Access: passwords})
 	owner, c := s.dial(), s.dial()
 	owner.run("AUTH full", "SET text 1 EXAT 4102444800", "RPUSH list 1 1", "PFADD uv a", "RC.TRACK login 2019-01-01 1", "SCRIPT LOAD 'return 1'")
-	owner.index("login")
+	owner.indexLogins()
 	c.run("AUTH read")
 	before := s.db.Keyspace().Store.Latest()
 

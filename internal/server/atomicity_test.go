@@ -17,7 +17,7 @@ const everyWrite = `redis.call('SET', 'text', 'new'); redis.call('DEL', 'list');
 
 func prepareUndo(c *conn) {
 	c.run("SET text old EXAT 4102444800", longList, "PFADD uv a", "SETBIT login:2019-01-01 1 1")
-	c.index("login")
+	c.indexLogins()
 }
 
 func expectUndone(s *instance) {
@@ -94,7 +94,7 @@ func TestScriptIsUndoneAtItsMemoryLimit(t *testing.T) {
 
 func TestScriptHasNoWayOut(t *testing.T) {
 	c := connect(t)
-	for _, name := range strings.Fields("os io require dofile loadfile load loadstring package debug") {
+	for name := range strings.FieldsSeq("os io require dofile loadfile load loadstring package debug") {
 		c.want("EVAL 'return "+name+"' 0", "-ERR user_script:1: Script attempted to access nonexistent global variable '"+name+"' …")
 	}
 }

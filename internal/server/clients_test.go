@@ -61,11 +61,8 @@ func TestGoRedis(t *testing.T) {
 		return err
 	}, "n"), redis.TxFailedErr)
 
-	var days []string
 	keys := client.Scan(ctx, 0, "login:*", 1).Iterator()
-	for keys.Next(ctx) {
-		days = append(days, keys.Val())
-	}
+	days := slices.Collect(keys.Vals(ctx))
 	if must(t, keys.Err()); !slices.Equal(days, []string{"login:2019-01-01", "login:2019-01-02"}) {
 		t.Errorf("scanned %q", days)
 	}

@@ -178,7 +178,8 @@ func bitField(c *call) error {
 
 func parseFieldOps(args [][]byte) (ops []keyspace.FieldOp, err error) {
 	var op keyspace.FieldOp
-	for used := 0; len(args) > 0; args = args[used:] {
+	var used int
+	for ; len(args) > 0; args = args[used:] {
 		switch {
 		case is(args[0], "get") && len(args) >= 3:
 			op.Action, used = keyspace.GetField, 3

@@ -167,7 +167,7 @@ func (c *call) setValue(value keyspace.Value, opts setOptions) error {
 		return err
 	case allowed && opts.keepDeadline:
 		c.tx.Overwrite(name, value)
-	case allowed:
+	case allowed && (deadline == 0 || deadline > c.tx.Now() || c.tx.Exists(name)): // A key is not made just to expire.
 		if c.tx.Set(name, value); deadline != 0 {
 			c.tx.SetDeadline(name, deadline)
 		}

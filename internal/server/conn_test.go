@@ -205,10 +205,10 @@ func (c *conn) await(field string, value int) {
 	eventually(c.t, "INFO shows "+strings.TrimSpace(line), func() bool { return strings.Contains(c.do("INFO").Text, line) })
 }
 
-// index asks about an event, which makes the server index it, and waits for that.
-func (c *conn) index(event string) {
+// indexLogins asks about the event, which makes the server index it, and waits for that.
+func (c *conn) indexLogins() {
 	c.t.Helper()
-	c.do("RC.COUNT", event+"[..]")
+	c.do("RC.COUNT login[..]")
 	c.await("events_being_indexed", 0)
 }
 

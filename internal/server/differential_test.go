@@ -55,7 +55,7 @@ func (g generator) step() [][]string {
 	case 0, 1:
 		commands := [][]string{{"MULTI"}}
 		for range g.IntN(6) {
-			commands = append(commands, g.spoiled("<command>|<command>|<command>|<command>|<blocking>|<evaluation>"))
+			commands = append(commands, g.spoiled("<command>|<command>|<command>|<command>|<command>|<blocking>|<evaluation>|<watch>"))
 		}
 		return append(commands, g.command("EXEC|EXEC|EXEC|EXEC|EXEC|DISCARD"))
 	case 2, 3:
@@ -80,7 +80,7 @@ func TestBitOpOverRollupsAgainstRedis(t *testing.T) {
 					w.compare(0, g.command("SETBIT "+dayKey(day)+" <offset> 1"))
 				}
 			}
-			w.pairs[0].ours.index("login")
+			w.pairs[0].ours.indexLogins()
 			for range 60 {
 				pipeline := [][]string{g.command("<rollups>"), g.command("<rollups>")}
 				if g.IntN(4) == 0 {
@@ -101,7 +101,12 @@ func TestWatchAgainstRedis(t *testing.T) {
 			// The second time, most commands change nothing.
 			command := g.command("<command>")
 			watch := append([]string{"WATCH"}, g.pick(command...), command[min(1, len(command)-1)])
-			w.compare(0, watch, command, words("MULTI"), words("EXEC"), watch, command, words("MULTI"), words("EXEC"))
+			for range 2 {
+				if strings.HasPrefix(w.compare(0, watch, command)[1].Text, "INVALIDOBJ") {
+					w.compare(0, words("UNWATCH")) // Redis does not report what PFADD wrote before it met damage.
+				}
+				w.compare(0, words("MULTI"), words("EXEC"))
+			}
 		}
 	})
 }
@@ -124,6 +129,7 @@ func TestSessionsAgainstRedis(t *testing.T) {
 	w.compareLines("MULTI", "MULTI", "WATCH a", "SET a 1", "EXEC")
 	w.compareLines("MULTI", "SELECT 1", "SET a 2", "CLIENT SETNAME queued", "EXEC", "GET a", "CLIENT GETNAME", "SELECT 0")
 	w.compareLines("MULTI", "EXEC now", "EXEC", "MULTI", "SCRIPT KILL", "SCRIPT FLUSH", "AUTH default any", "EXEC")
+	w.compareLines("WATCH never", "SET never 1 PXAT 1000", "MULTI", "EXEC", "SET a 2 IFNE 3 XX GET", "SET a 2 XX IFNE 3")
 	w.compareLines("AUTH nosuch any", "AUTH default any", "AUTH a b c", "HELLO 3 AUTH nosuch any", "HELLO 3 SETNAME 'two words'")
 	w.compareLines("CLIENT CACHING YES", "CLIENT TRACKING MAYBE", "CLIENT TRACKING OFF", "CLIENT LIST ID x", "CLIENT LIST TYPE nosuch", "CLIENT LIST TYPE pubsub")
 	w.compareLines("SCAN x", "SCAN -1 COUNT 100", `SCAN ""`, "SCAN 18446744073709551616", "SCAN 0 COUNT", "COMMAND INFO nosuch", "INFO nosuch")

@@ -27,7 +27,7 @@ func TestKeysAndEventsAreOne(t *testing.T) {
 func TestQueriesSeeTheirTransaction(t *testing.T) {
 	c := connect(t)
 	c.run(numbered("RC.TRACK login 2019-01-1%[1]d %[1]d", 10)...)
-	c.index("login")
+	c.indexLogins()
 	c.run("MULTI", "SETBIT login:2019-01-12 50 1", "RC.COUNT login[2019]", "RC.TRACK login 2019-01-13 ada", "RC.HAS login[..] ada", "RC.COUNT nosuch",
 		"RC.STORE all login[..]", "DEL login:2019-01-10", "RC.USERS 'all and not login[..]' 0", "RC.UNTRACK login 2019-01-13 ada", "RC.COUNT login[2019]")
 	c.want("EXEC", `[0 11 1 1 -ERR … 12 1 ["0" ["0"]] 1 10]`)
@@ -87,13 +87,13 @@ func TestEveryChangeShowsInTheNextCount(t *testing.T) {
 	}
 
 	c.run("SELECT 14")
-	c.index("login")
+	c.indexLogins()
 	c.run("PEXPIRE " + day + " 1")
 	eventually(t, "the day expires", func() bool { return c.do("DBSIZE").Int == 9 })
 	c.want(anyDay, "10")
 
 	c.run("SELECT 15")
-	c.index("login")
+	c.indexLogins()
 	c.send("FLUSHDB", anyDay, "SETBIT "+day+" 100 1", anyDay, "RC.COUNT first(login[2019-01-15])")
 	c.expect("OK", "-ERR …", "0", "1", "1")
 	s.check()

@@ -73,10 +73,11 @@ var grammar = map[string][]string{
 
 	// Only a client can send these.
 	"session": {
-		"WATCH <key>+", "WATCH <key>+", "EXEC|DISCARD", "CLIENT SETNAME a|b|é", "CLIENT GETNAME", "CLIENT SETINFO LIB-NAME|lib-ver|nosuch a|é",
+		"WATCH <key>+", "<watch>", "EXEC|DISCARD", "CLIENT SETNAME a|b|é", "CLIENT GETNAME", "CLIENT SETINFO LIB-NAME|lib-ver|nosuch a|é",
 		"CONFIG GET databases|DATABASES|hll-sparse-max-b*|nosuch", "HELLO 1|4|x", "HELLO 3 AUTH|NOSUCH",
 		"SCRIPT LOAD <script>", "SCRIPT EXISTS <digest>+", "SCRIPT FLUSH SYNC|ASYNC?", "SCRIPT KILL",
 	},
+	"watch": {"WATCH <key>+"},
 	"evaluation": {
 		"EVAL|EVAL|EVAL_RO <script> 0 <command>", "EVAL <script> 0 <command>", "EVAL <script> 0 <blocking>",
 		"EVALSHA|EVALSHA_RO <digest> 0 <command>", "EVAL <script> 1|-1|100|x <word>", "EVAL <script> 0 MULTI|WATCH|EVAL|RESET|QUIT <word>*",
@@ -152,9 +153,9 @@ func (g generator) spoiled(template string) []string {
 	at := 1 + g.IntN(len(args))
 	switch mistake := g.IntN(40); {
 	case mistake == 0:
-		return args[:at]
+		args = args[:at]
 	case mistake == 1:
-		return append(args, g.pick(junk...))
+		args = append(args, g.pick(junk...))
 	case mistake < 5 && at < len(args):
 		args[at] = g.pick(junk...)
 	}
@@ -172,8 +173,16 @@ func tripsRedis(args []string) bool {
 			return true // It replies twice.
 		}
 	}
-	overflows := (has("LSET") || has("LINDEX") || (has("SAT") && has("SET"))) && (has("-9223372036854775808") || has("-9223372036854775807"))
-	return overflows || (has("CLIENT") && has("\x00")) // It stops checking a name at a zero byte.
+	extreme := has("-9223372036854775808") || has("-9223372036854775807")
+	switch {
+	case has("LSET") || has("LINDEX"):
+		return extreme || has("9223372036854775807") // It overflows, and finds an item.
+	case has("SAT") && has("SET"):
+		return extreme // It overflows, and saturates upwards.
+	case has("AUTH"):
+		return len(args)-slices.Index(args, "AUTH") == 3 // In a pipeline, it does not reply.
+	}
+	return has("CLIENT") && has("\x00") // It stops checking a name at a zero byte.
 }
 
 func (g generator) expand(template string) (args []string) {

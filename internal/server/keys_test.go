@@ -105,7 +105,7 @@ func TestDBSize(t *testing.T) {
 	s := start(t, server.Options{})
 	c := s.dial()
 	c.run(longList, "PFADD uv a", "RC.TRACK login 2019-01-01 ada", "RC.TRACK login 2019-01-02 1", "SET gone 1", "RENAME gone list2", "DEL list2")
-	c.index("login")
+	c.indexLogins()
 	c.run("SELECT 1", "SET a 1", "SELECT 0")
 	c.want("DBSIZE", "4")
 	s.crash()
@@ -128,4 +128,6 @@ func TestWhereRedisSlips(t *testing.T) {
 	c.want("SET k v GET IFDEQ short", "-ERR must be exactly 16 hexadecimal characters")
 	c.run("RPUSH list a")
 	c.want("LINDEX list -9223372036854775808", "nil")
+	c.send("LSET list 9223372036854775807 b", "AUTH nosuch any", "PING")
+	c.expect("-ERR index out of range", "-WRONGPASS …", "PONG")
 }

@@ -130,11 +130,11 @@ func unknownCommand(args [][]byte) error {
 
 // keyNames returns the arguments that the table says are keys.
 func (r request) keyNames() (names []string) {
-	last := r.command.keys.last
+	last := r.keys.last
 	if last < 0 {
 		last += len(r.args)
 	}
-	for i := r.command.keys.first; i > 0 && i <= last; i += r.command.keys.step {
+	for i := r.keys.first; i > 0 && i <= last; i += r.keys.step {
 		names = append(names, string(r.args[i]))
 	}
 	return names
