@@ -23,7 +23,7 @@ type client struct {
 
 	input
 	out       resp.Writer
-	takeInput func() error // read, made once
+	takeInput func() error // readWhileStalled, made once
 	buffered  int64        // what the server has counted for this client
 	// ticket covers everything that the replies in out have seen.
 	ticket  store.Ticket
@@ -54,7 +54,7 @@ type profile struct {
 
 func newClient(s *Server, l link.Link, local, remote net.Addr) *client {
 	c := &client{server: s, link: l, local: local, remote: remote, since: time.Now(), level: s.Access.Anonymous()}
-	c.out.Protocol, c.takeInput = 2, c.read
+	c.out.Protocol, c.takeInput = 2, c.readWhileStalled
 	c.call = call{client: c, out: &c.out}
 	c.parser.Limits.MaxRequest = int(s.MaxClientBytes)
 	c.profile.Store(&profile{protocol: 2})

@@ -132,6 +132,15 @@ func (c *client) read() error {
 	return err
 }
 
+// readWhileStalled hangs up on a client that fills its buffer without reading, since it cannot be told.
+func (c *client) readWhileStalled() error {
+	err := c.read()
+	if errors.Is(err, errBufferLimit) {
+		c.link.Abort()
+	}
+	return err
+}
+
 // readUntil takes in input until done is set, the deadline passes or the server
 // shuts down. Whoever sets done must then interrupt the link.
 func (c *client) readUntil(done *atomic.Bool, deadline time.Time) error {

@@ -44,7 +44,7 @@ func TestClientThatNeverReadsIsDropped(t *testing.T) {
 }
 
 func TestClientThatOnlyWritesIsDropped(t *testing.T) {
-	s := start(t, server.Options{MaxClientBytes: 4 << 20, StallTimeout: 500 * time.Millisecond})
+	s := start(t, server.Options{MaxClientBytes: 4 << 20, StallTimeout: time.Hour})
 	deaf, request := s.dial(), encode([]string{"ECHO", megabyte})
 	deaf.run("PING")
 	for sent := 0; ; sent++ {
