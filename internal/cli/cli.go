@@ -43,6 +43,8 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 
+	go paceCollector(ctx)
+
 	a := &app{out: outputTo(os.Stdout)}
 	a.progress.enabled = isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"
 	err := a.rootCommand().ExecuteContext(rollcall.WithProgress(ctx, a.progress.report))

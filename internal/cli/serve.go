@@ -77,7 +77,6 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	}
 	a.announce(db)
 	announceServer(db, listener.Addr())
-	go paceCollector(ctx)
 	// The work of clients draws no progress bars here.
 	err = server.New(db, server.Options{
 		Access: policy, SyncLater: f.sync == "everysec", Version: buildVersion(), MaxClients: f.maxClients,
