@@ -1,7 +1,7 @@
 // Bench measures Rollcall beside a real Redis 8 and prints one table of ratios,
 // each with its target.
 //
-//	go run ./bench                               # full scale: 16 GiB of memory, 15 GB of disk
+//	go run ./bench                               # full scale, for a machine with 24 GiB
 //	go run ./bench -users 2000000 -rows window   # a quick look
 //
 // To profile the server in one row:
