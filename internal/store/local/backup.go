@@ -49,7 +49,8 @@ func (s *Store) Backup(ctx context.Context, dir string) (info BackupInfo, err er
 		info = BackupInfo{Format: FormatVersion, Taken: s.clock().UTC().Truncate(time.Second)}
 		sum := sha256.New()
 		err := writeFile(fsys, dir, backupDataFile, func(file io.Writer) (err error) {
-			info.Bytes, err = s.disk.dump(ctx, io.MultiWriter(file, sum))
+			// The sum comes first, since a vfs.File may change what it is given.
+			info.Bytes, err = s.disk.dump(ctx, io.MultiWriter(sum, file))
 			return err
 		})
 		if err != nil {
