@@ -54,12 +54,7 @@ func servedCount(length int) measurer {
 		if err != nil {
 			return outcome{}, err
 		}
-		theirs, best, err := f.verify(ctx, t, got)
-		return outcome{
-			rollcall: median(got.Times),
-			baseline: theirs,
-			detail:   fmt.Sprintf("%s; %s", describeLengths(t.Windows), best),
-		}, err
+		return f.compareWithRedis(ctx, t, got)
 	}
 }
 

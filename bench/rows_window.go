@@ -31,13 +31,18 @@ func againstRedis(q question, length int) measurer {
 		if err != nil {
 			return outcome{}, err
 		}
-		theirs, recipe, err := f.verify(ctx, t, ours)
-		return outcome{
-			rollcall: median(ours.Times),
-			baseline: theirs,
-			detail:   fmt.Sprintf("%s; %s", describeLengths(t.Windows), recipe),
-		}, err
+		return f.compareWithRedis(ctx, t, ours)
 	}
+}
+
+// compareWithRedis checks Rollcall's answers to a trial, and sets their time beside that of Redis's best recipe.
+func (f *fixture) compareWithRedis(ctx context.Context, t trial, ours answers) (outcome, error) {
+	theirs, best, err := f.verify(ctx, t, ours)
+	return outcome{
+		rollcall: median(ours.Times),
+		baseline: theirs,
+		detail:   fmt.Sprintf("%s; %s", describeLengths(t.Windows), best),
+	}, err
 }
 
 // newSteadyTrial returns plain windows for comparing Rollcall with itself. Times
