@@ -13,9 +13,10 @@ build:
 test: redis node-clients
 	$(WITH_NODE) go test -tags "redis node $(if $(ROLLCALL_SAMPLE_DATA),shareddata)" ./...
 
+# The linter caches findings by file content but with absolute paths, so two checkouts must not share a cache.
 lint:
 	go vet -tags redis,node,shareddata ./...
-	linter=$$(scripts/tool golangci-lint) && "$$linter" run
+	linter=$$(scripts/tool golangci-lint) && GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" "$$linter" run
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis kvrocks duckdb
