@@ -53,6 +53,18 @@ func (db *DB) Check(ctx context.Context) (faults []string, err error) {
 	return faults, err
 }
 
+// Repair builds the indexes of every database again, whatever state they are in.
+// Queries stay exact meanwhile. It cannot bring back damaged keys: call [DB.Check]
+// afterwards, and restore a backup if faults remain.
+func (db *DB) Repair(ctx context.Context) error {
+	for n := range Databases {
+		if err := db.timeline.Repair(ctx, store.Database(n)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (d *directory) eachIndexed(ctx context.Context, visit func(space store.Space, event string) error) error {
 	for n := range Databases {
 		events, err := d.timeline.Indexed(ctx, store.Database(n))
