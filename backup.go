@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/rollcall/rollcall/internal/store/local"
 )
@@ -14,6 +17,9 @@ var (
 	ErrNotEmpty = local.ErrNotEmpty
 	// ErrNoBackup reports a directory that holds no whole backup.
 	ErrNoBackup = local.ErrNoBackup
+
+	errBackupNowhere = errors.New("a backup needs a directory")
+	errBackupOfStore = fmt.Errorf("only a data directory can be backed up: %w", errors.ErrUnsupported)
 )
 
 // BackupInfo says when a backup was taken, in which format, and its size and checksum.
@@ -25,13 +31,36 @@ type BackupInfo = local.BackupInfo
 // owner can read it. After an error, nothing of it is left.
 func (db *DB) Backup(ctx context.Context, dir string) (BackupInfo, error) {
 	if dir == "" {
-		return BackupInfo{}, errors.New("a backup needs a directory")
+		return BackupInfo{}, errBackupNowhere
 	}
 	embedded, ok := db.backend.(*local.Store)
 	if !ok {
-		return BackupInfo{}, fmt.Errorf("only a data directory can be backed up: %w", errors.ErrUnsupported)
+		return BackupInfo{}, errBackupOfStore
 	}
 	return embedded.Backup(ctx, dir)
+}
+
+// StreamBackup is [DB.Backup] to another process, which passes the bytes to [SaveBackup].
+func (db *DB) StreamBackup(ctx context.Context, w io.Writer) (BackupInfo, error) {
+	embedded, ok := db.backend.(*local.Store)
+	if !ok {
+		return BackupInfo{}, errBackupOfStore
+	}
+	return embedded.StreamBackup(ctx, w)
+}
+
+// SaveBackup makes a backup in a new or empty directory from what a call of [DB.StreamBackup]
+// writes and returns. If that call's data directory is on this machine, dataDir names it.
+func SaveBackup(dir, dataDir string, stream func(io.Writer) (BackupInfo, error)) (BackupInfo, error) {
+	if dir == "" {
+		return BackupInfo{}, errBackupNowhere
+	}
+	return local.SaveBackup(vfs.Default, dir, dataDir, stream)
+}
+
+// ZipBackup is [DB.Backup] as a zip archive, which unpacks to a directory for [Restore].
+func (db *DB) ZipBackup(ctx context.Context, w io.Writer) (BackupInfo, error) {
+	return local.ZipBackup(w, func(w io.Writer) (BackupInfo, error) { return db.StreamBackup(ctx, w) })
 }
 
 // Restore makes a new or empty directory into the database that a backup holds.

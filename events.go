@@ -65,6 +65,11 @@ const DefaultEvents = 1000
 // skipping offset, and how many there are in all. Its memory follows those two
 // numbers, which matters where each user's keys have a prefix of their own.
 func (db *DB) EventsPage(ctx context.Context, offset, limit int) (page []EventInfo, total int, err error) {
+	return db.KindPage(ctx, "", offset, limit)
+}
+
+// KindPage is [DB.EventsPage] for the names of one kind, or of all if that is empty.
+func (db *DB) KindPage(ctx context.Context, kind Kind, offset, limit int) (page []EventInfo, total int, err error) {
 	if offset < 0 || limit < 0 {
 		return nil, 0, fmt.Errorf("a page cannot have %d names after %d", limit, offset)
 	}
@@ -76,9 +81,11 @@ func (db *DB) EventsPage(ctx context.Context, offset, limit int) (page []EventIn
 	err = store.Walk(ctx, db.store, db.space, "", func(_ store.Reader, key string, info store.Info) bool {
 		c.closeBefore(key)
 		if info.Kind == store.Bits && info.Flags&store.Combined == 0 || keyspace.IsSketch(info) {
-			if name, day := db.nameOf(db.space.Key(key), info); name.name == key {
+			switch name, day := db.nameOf(db.space.Key(key), info); {
+			case kind != "" && name.kind != kind:
+			case name.name == key:
 				c.addUndated(name, info)
-			} else {
+			default:
 				c.addDay(name, day, info)
 			}
 		}
@@ -89,6 +96,12 @@ func (db *DB) EventsPage(ctx context.Context, offset, limit int) (page []EventIn
 	}
 	page = c.list()
 	return page[min(offset, len(page)):], c.listed.added, nil
+}
+
+// Keys returns how many keys the database has, of every type. It reads none of them.
+func (db *DB) Keys() (keys int64, err error) {
+	err = db.store.View(func(tx store.Reader) error { keys = tx.Count(db.space).Keys; return nil })
+	return keys, err
 }
 
 // kindedName is what a key belongs to. An event and a segment may share a name.

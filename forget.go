@@ -39,21 +39,23 @@ const (
 // A Trace is the keys of one name that [DB.Forget] changed or left. The users
 // that an event remembers from dropped days count as one more key.
 type Trace struct {
-	Database int
-	Name     string
-	Kind     Kind
-	Keys     int
+	Database int    `json:"db"`
+	Name     string `json:"name"`
+	Kind     Kind   `json:"kind"`
+	Keys     int    `json:"keys"`
 	// Reason is empty if the user was erased.
-	Reason Reason
+	Reason Reason `json:"reason,omitempty"`
 }
 
 // Forgotten says what [DB.Forget] did.
 type Forgotten struct {
-	Erased, Left []Trace
+	Erased []Trace `json:"erased"`
+	Left   []Trace `json:"left"`
 	// Unlisted is how many more keys were left, past [MaxLeft].
-	Unlisted int
+	Unlisted int `json:"unlisted"`
 	// InDictionary means that the id's text was stored, and IDErased that it no longer is.
-	InDictionary, IDErased bool
+	InDictionary bool `json:"in_dictionary"`
+	IDErased     bool `json:"id_erased"`
 }
 
 // Forget erases a user from the named events and segments of this database, and

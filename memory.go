@@ -12,22 +12,24 @@ import (
 // Memory says what some keys take.
 type Memory struct {
 	// Largest are the keys that take the most bytes here, in that order.
-	Largest []KeyMemory
+	Largest []KeyMemory `json:"rows"`
 	// Keys, Bytes and RedisBytes add up all the keys that match, listed or not.
-	Keys              int
-	Bytes, RedisBytes uint64
+	Keys       int    `json:"keys"`
+	Bytes      uint64 `json:"bytes"`
+	RedisBytes uint64 `json:"redis_bytes"`
 	// IndexBytes is what the whole database's indexes and remembered users take besides.
-	IndexBytes uint64
+	IndexBytes uint64 `json:"index_bytes"`
 }
 
 // KeyMemory says what one key takes.
 type KeyMemory struct {
-	Key string
+	Key string `json:"key"`
 	// Type is "bitmap", "hyperloglog", "text" or "list".
-	Type string
+	Type string `json:"type"`
 	// Bytes is what MEMORY USAGE gives. RedisBytes has the same name and overhead,
 	// with the value at its length as a Redis string. Redis's allocator adds to that.
-	Bytes, RedisBytes uint64
+	Bytes      uint64 `json:"bytes"`
+	RedisBytes uint64 `json:"redis_bytes"`
 }
 
 // Memory measures the keys that match a glob pattern, such as "login:*", and

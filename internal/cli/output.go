@@ -86,7 +86,7 @@ func (o output) table(t *table.Table) error {
 		case o.format == formatTable, o.format == "" && o.terminal:
 			o.drawTable(w, t.Brief())
 		default:
-			return o.writeCSVTable(w, t.Brief())
+			return t.WriteCSV(w, o.harmless)
 		}
 		return nil
 	})

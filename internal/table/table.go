@@ -1,5 +1,5 @@
 // Package table gives each result its rows and columns, once for CSV, JSON,
-// terminals and Redis replies. It does not know how any of those is written.
+// terminals and Redis replies. Of those it writes only CSV, which the command line and HTTP share.
 package table
 
 import (

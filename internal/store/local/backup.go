@@ -1,6 +1,7 @@
 package local
 
 import (
+	"archive/zip"
 	"bufio"
 	"context"
 	"crypto/sha256"
@@ -36,30 +37,64 @@ type BackupInfo struct {
 }
 
 // Backup copies the store into a new or empty directory, while transactions go on.
-func (s *Store) Backup(ctx context.Context, dir string) (info BackupInfo, err error) {
-	if isWithin(dir, s.disk.dir) {
+func (s *Store) Backup(ctx context.Context, dir string) (BackupInfo, error) {
+	return SaveBackup(s.disk.fs, dir, s.disk.dir, func(w io.Writer) (BackupInfo, error) { return s.StreamBackup(ctx, w) })
+}
+
+// A BackupStream writes a backup's data file, and describes it.
+type BackupStream func(io.Writer) (BackupInfo, error)
+
+// StreamBackup writes a backup's data file, while transactions go on.
+func (s *Store) StreamBackup(ctx context.Context, w io.Writer) (info BackupInfo, err error) {
+	// This puts the indexes on the disk too, which have no log.
+	if err := s.checkpoint(); err != nil {
+		return info, err
+	}
+	info = BackupInfo{Format: FormatVersion, Taken: s.clock().UTC().Truncate(time.Second)}
+	sum := sha256.New()
+	// The sum comes first, since a vfs.File may change what it is given.
+	info.Bytes, err = s.disk.dump(ctx, io.MultiWriter(sum, w))
+	info.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	return info, err
+}
+
+// SaveBackup makes a backup in a new or empty directory, outside dataDir if that is set.
+func SaveBackup(fsys vfs.FS, dir, dataDir string, stream BackupStream) (info BackupInfo, err error) {
+	if dataDir != "" && isWithin(dir, dataDir) {
 		return info, fmt.Errorf("%s is inside the data directory: choose a place outside it", dir)
 	}
-	fsys := s.disk.fs
 	err = fillDirectory(fsys, dir, func() error {
-		// This puts the indexes on the disk too, which have no log.
-		if err := s.checkpoint(); err != nil {
-			return err
-		}
-		info = BackupInfo{Format: FormatVersion, Taken: s.clock().UTC().Truncate(time.Second)}
-		sum := sha256.New()
 		err := writeFile(fsys, dir, backupDataFile, func(file io.Writer) (err error) {
-			// The sum comes first, since a vfs.File may change what it is given.
-			info.Bytes, err = s.disk.dump(ctx, io.MultiWriter(sum, file))
+			info, err = stream(file)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		info.SHA256 = hex.EncodeToString(sum.Sum(nil))
 		return writeFile(fsys, dir, backupInfoFile, func(file io.Writer) error { return json.NewEncoder(file).Encode(info) })
 	})
 	return info, err
+}
+
+// ZipBackup writes the files of a backup as an archive.
+func ZipBackup(w io.Writer, stream BackupStream) (info BackupInfo, err error) {
+	archive := zip.NewWriter(w)
+	add := func(name string) (io.Writer, error) {
+		header := &zip.FileHeader{Name: name, Modified: time.Now()}
+		header.SetMode(0o600)
+		return archive.CreateHeader(header)
+	}
+	file, err := add(backupDataFile)
+	if err != nil {
+		return info, err
+	}
+	if info, err = stream(file); err != nil {
+		return info, err
+	}
+	if file, err = add(backupInfoFile); err != nil {
+		return info, err
+	}
+	return info, errors.Join(json.NewEncoder(file).Encode(info), archive.Close())
 }
 
 // dump writes each key and its value, sized. One iterator sees one state.
