@@ -1,0 +1,62 @@
+// The overview's DAU, WAU, MAU and DAU/MAU.
+
+import { sparkline } from "../charts/lines.js";
+import { addDays, earlier, later } from "../lib/days.js";
+import { html } from "../lib/dom.js";
+import * as format from "../lib/format.js";
+import { subject } from "../lib/query.js";
+import { tile, tiles } from "../ui/parts.js";
+import { showUsers } from "../ui/users.js";
+
+const trendDays = 31;
+
+// A day is compared with the same day of the week before, since most products have a weekly rhythm.
+const measures = [
+  { label: "DAU", rolling: 1, against: 7 },
+  { label: "WAU", rolling: 7, against: 7 },
+  { label: "MAU", rolling: 30, against: 30 },
+];
+
+/** The figures are for the window's last day that is over and has data. Today has a tile of its own. */
+export async function figures({ params, days, history, catalog: { today }, get }) {
+  const day = later(days.first, earlier(earlier(days.last, history.last), addDays(today, -1)));
+  const live = day < today && days.last >= today && history.last >= today;
+  const trend = { first: later(addDays(day, 1 - trendDays), "1900-01-01"), last: day };
+  const series = async (range, rolling) => (await get("series", { q: subject(params.event, range), rolling, where: params.where })).rows;
+  const [sofar, ...lines] = await Promise.all([live && series({ first: today, last: today }), ...measures.map(({ rolling }) => series(trend, rolling))]);
+
+  const [daily, , monthly] = lines;
+  const ratios = daily.map(({ users }, i) => ({ users: users / monthly[i].users, complete: monthly[i].complete && monthly[i].users > 0 }));
+  const label = (name) => [html("b", null, name), ` · ${day < addDays(today, -300) ? format.date(day) : format.dayOfYear(day)}`];
+  return tiles(
+    sofar && tile({ label: html("b", null, "Today"), value: format.count(sofar[0].users), detail: "so far", onclick: () => showUsers(sofar[0].query, "Today so far") }),
+    measures.map(({ label: name, against }, i) =>
+      tile({
+        label: label(name),
+        value: format.count(lines[i].at(-1).users),
+        detail: change(lines[i], against, (now, then) => (then > 0 ? (now - then) / then : NaN), "%"),
+        picture: trendOf(lines[i]),
+        onclick: () => showUsers(lines[i].at(-1).query, `${name}, ${format.date(day)}`),
+      })),
+    tile({
+      label: label("DAU/MAU"),
+      value: format.share(daily.at(-1).users, monthly.at(-1).users),
+      detail: change(ratios, 7, (now, then) => now - then, " pt"),
+      picture: trendOf(ratios),
+    }),
+  );
+}
+
+const trendOf = (rows) => sparkline(rows.filter((row) => row.complete).map((row) => row.users));
+
+/** Compares only complete rows, so that the start of the data is never taken for growth. */
+function change(rows, against, difference, unit) {
+  const [now, then] = [rows.at(-1), rows.at(-1 - against)];
+  if (!now.complete) return "incomplete";
+  if (!then?.complete) return "no earlier figure";
+  const size = 100 * difference(now.users, then.users);
+  if (Number.isNaN(size)) return `from 0 in ${against} days`;
+  const text = Math.abs(size).toFixed(1);
+  const [style, sign] = text === "0.0" ? [null, ""] : size > 0 ? ["up", "+"] : ["down", "−"];
+  return [html("b", { class: style }, `${sign}${text}${unit}`), ` in ${against} days`];
+}
