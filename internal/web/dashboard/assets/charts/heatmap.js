@@ -9,10 +9,10 @@ export function heatMap({ per, averages }, cohorts, asCounts) {
   const rate = ({ users, size }) => (size > 0 ? users / size : 0);
   const name = ({ cohort }) => (per === "week" ? format.date(cohort) : format.period(cohort, per));
 
-  // Offset 0 is usually everyone, and would leave the rest pale.
-  const hottest = cohorts.flat().reduce((most, row) => (row.offset > 0 ? Math.max(most, rate(row)) : most), 0) || 1;
+  // Offset 0 is usually everyone, and would leave the rest pale, so the scale ends a little above the best of those.
+  const best = cohorts.flat().reduce((most, row) => (row.offset > 0 ? Math.max(most, rate(row)) : most), 0) || 1;
   const cell = (row) =>
-    html("td.heat", { "--heat": Math.sqrt(Math.min(rate(row) / hottest, 1)).toFixed(2), class: !row.complete && "incomplete" },
+    html("td.heat", { "--heat": Math.min(rate(row) / Math.min(1.4 * best, 1), 1).toFixed(2), class: !row.complete && "incomplete" },
       asCounts ? format.count(row.users) : format.share(row.users, row.size));
   const cells = cohorts.map((rows) => [html("td.size", null, format.count(rows[0].size)), ...rows.map(cell)]);
   const offsets = averages.slice(0, cohorts[0].length);

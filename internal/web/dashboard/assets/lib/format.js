@@ -13,7 +13,11 @@ export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 /** Keeps a decimal only while it matters. */
 export const average = (n) => (n < 100 ? n.toFixed(1) : count(n));
 
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+/** Rounding never turns some into none, or most into all. */
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return share >= 0.9995 && share < 1 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
+}
 
 /** A share of nobody is a dash, not 0%. */
 export const share = (part, whole) => (whole > 0 ? percent(part / whole) : "–");

@@ -1,11 +1,11 @@
-import { url } from "../lib/api.js";
 import { html, replace } from "../lib/dom.js";
 import * as format from "../lib/format.js";
+import { funnelQuery } from "../lib/funnel.js";
 import { filtered } from "../lib/query.js";
 import { update } from "../lib/route.js";
 import { choice, filterInput, group, named, onChange, setOptions, textInput } from "../ui/controls.js";
-import { coverage } from "../ui/coverage.js";
-import { button, card, download, emptyState, iconButton, notes, tile, tiles } from "../ui/parts.js";
+import { coverage, scoped } from "../ui/coverage.js";
+import { button, card, csvDownload, emptyState, iconButton, notes, tile, tiles } from "../ui/parts.js";
 import { showUsers } from "../ui/users.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
@@ -50,23 +50,26 @@ export async function render({ params: { step, within, where }, subject, get }) 
   if (step.length === 0) return emptyState("A funnel needs a second event", html("p", null, "This database has only one. Track or import another, such as a purchase."));
   const request = { q: subject, step, within, where };
   const report = await get("funnel", request);
-  const [first, last] = [report.rows[0], report.rows.at(-1)];
+  const events = report.rows.map(({ event }) => event);
+  const steps = report.rows.map((row) => ({ ...row, query: funnelQuery(events.slice(0, row.step), report.window, report.within) }));
+  const [first, last] = [steps[0], steps.at(-1)];
   const time = report.within === 0 ? "on the same day" : `within ${format.plural(report.within, "day")}`;
   return [
     tiles(
-      tile({ label: "Entered", value: format.count(first.users), detail: first.event, onclick: () => showUsers(filtered(subject, where), "Entered the funnel") }),
+      tile({ label: "Entered", value: format.count(first.users), detail: first.event }),
       tile({ label: "Finished", value: format.count(last.users), detail: last.event }),
       tile({ label: "Conversion", value: format.share(last.users, first.users), detail: time }),
     ),
     card(
       {
         title: "Users at each step",
-        subtitle: `Entered ${format.range(report.window)}${where ? ` · only ${where}` : ""}`,
-        actions: download(url("funnel", { ...request, format: "csv" }), "funnel.csv"),
+        subtitle: scoped(`Entered ${format.range(report.window)}`, where),
+        actions: csvDownload("funnel", request),
       },
-      html("ol.funnel", null, report.rows.map((row, i) => stepBar(row, report.rows[i - 1], first))),
+      html("ol.funnel", null, steps.map((each, i) => stepBar(each, steps[i - 1], first, where))),
       notes(
         !report.complete && "Incomplete: some users still have time to finish, or the window reaches outside the data.",
+        !last.query && "To list the users of the later steps, shorten the window or the days allowed.",
         "Order within a day is not known, so steps on the same day count as in order.",
         [...new Set([report, ...report.later].map(coverage))],
       ),
@@ -74,9 +77,15 @@ export async function render({ params: { step, within, where }, subject, get }) 
   ];
 }
 
-function stepBar({ step, event, users, rate }, before, first) {
-  const loss = before && `${format.share(users, before.users)} of step ${before.step} · ${format.count(before.users - users)} dropped off`;
+/** A step is a row of the report, with a function that writes its query if it can have one. */
+function stepBar({ step, event, users, rate, query }, before, first, where) {
+  const lister = (text, title, write) => (query ? html("button.link", { onclick: () => showUsers(filtered(write(), where), title) }, text) : text);
+  const reached = lister(html("b.reached", null, format.count(users)), `Reached step ${step}: ${event}`, query);
+  const loss = before && [
+    `${format.share(users, before.users)} of step ${before.step} · `,
+    lister(`${format.count(before.users - users)} dropped off`, `Dropped off before step ${step}: ${event}`, () => `${before.query()} and not ${query()}`),
+  ];
   return html("li", null,
-    html("div", null, html("h3", null, `${step}. ${event}`), html("span.hint", null, loss), html("b.reached", null, format.count(users)), html("span", null, format.share(users, first.users))),
-    html("div.track", { "--rate": rate, "--before": before?.rate ?? 0 }));
+    html("div", null, html("h3", null, `${step}. ${event}`), html("span.hint", null, loss), reached, html("span", null, format.share(users, first.users))),
+    html("div.track", { "--rate": rate, "--before": before?.rate ?? 0, class: query && "pickable", onclick: query && (() => reached.click()) }));
 }

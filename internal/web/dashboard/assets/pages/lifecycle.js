@@ -1,10 +1,9 @@
 import { stages, stagesChart } from "../charts/stages.js";
-import { url } from "../lib/api.js";
 import { periodFor } from "../lib/days.js";
 import * as format from "../lib/format.js";
 import { eventPicker, filterInput, periodPicker } from "../ui/controls.js";
-import { coverage, incompleteness } from "../ui/coverage.js";
-import { card, download, notes, swatch, tile, tiles } from "../ui/parts.js";
+import { coverage, incompleteness, scoped } from "../ui/coverage.js";
+import { card, csvDownload, notes, swatch, tile, tiles } from "../ui/parts.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
 export const needs = "events";
@@ -18,12 +17,12 @@ export async function render({ params: { per, where }, subject, get }) {
   const { average } = report;
   return [
     tiles(stages.map(({ name, label, color, meaning }) =>
-      tile({ label: [swatch(color), `${label}, average ${per}`], value: average.periods > 0 ? format.average(average[name]) : "–", detail: meaning }))),
+      tile({ label: [swatch(color), label], value: average.periods > 0 ? format.average(average[name]) : "–", detail: `a ${per} on average: ${meaning}` }))),
     card(
       {
         title: `${report.event}: users by stage`,
-        subtitle: `${format.range(report.window)}${where ? ` · only ${where}` : ""}`,
-        actions: download(url("lifecycle", { ...request, format: "csv" }), "lifecycle.csv"),
+        subtitle: scoped(format.range(report.window), where),
+        actions: csvDownload("lifecycle", request),
       },
       stagesChart(report),
       notes(incompleteness(report.rows, "Pale"), coverage(report)),

@@ -1,6 +1,6 @@
 import { stagesChart } from "../charts/stages.js";
 import { html } from "../lib/dom.js";
-import { addDays, later } from "../lib/days.js";
+import { addDays, later, lengthOf, parseRange } from "../lib/days.js";
 import * as format from "../lib/format.js";
 import { subject } from "../lib/query.js";
 import { link } from "../lib/route.js";
@@ -26,7 +26,14 @@ export const controls = () => [
 
 export async function render(view) {
   const [tiles, series, stages] = await Promise.all([figures(view), seriesCard(view), stagesCard(view)]);
-  return [tiles, series, html("div.columns", null, stages, eventsCard(view))];
+  return [staleness(view), tiles, series, html("div.columns", null, stages, eventsCard(view))];
+}
+
+/** A preset follows the data, so nobody should take its figures for those of today. */
+function staleness({ params, history, catalog }) {
+  if (history.last >= addDays(catalog.today, -1) || parseRange(params.window)) return null;
+  const ago = format.plural(lengthOf({ first: history.last, last: catalog.today }) - 1, "day");
+  return html("p.notice", null, `The newest day of ${params.event} is ${format.date(history.last)}, ${ago} ago. The figures end there.`);
 }
 
 /** Returns "country" for country:cn, and "geo:eu" for geo:eu:de. */
@@ -45,7 +52,7 @@ function eventsCard({ params, catalog }) {
   const columns = [
     { label: "Event", cell: name },
     { label: "Newest day", numeric: true, cell: ({ last }) => (last ? format.date(last) : "–") },
-    { label: "Days", numeric: true, cell: ({ days }) => format.count(days) },
+    { label: "Days", numeric: true, minor: true, cell: ({ days }) => format.count(days) },
     { label: "User-days", numeric: true, cell: ({ entries }) => format.count(entries) },
   ];
   return card({ title: html("a", { href: link("storage") }, "Largest events") }, table(columns, catalog.events.slice(0, listedEvents)));

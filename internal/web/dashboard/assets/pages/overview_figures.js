@@ -1,11 +1,12 @@
 // The overview's DAU, WAU, MAU and DAU/MAU.
 
+import { seriesColor } from "../charts/chart.js";
 import { sparkline } from "../charts/lines.js";
 import { addDays, earlier, later } from "../lib/days.js";
 import { html } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { subject } from "../lib/query.js";
-import { tile, tiles } from "../ui/parts.js";
+import { meter, tile, tiles } from "../ui/parts.js";
 import { showUsers } from "../ui/users.js";
 
 const trendDays = 31;
@@ -29,7 +30,7 @@ export async function figures({ params, days, history, catalog: { today }, get }
   const ratios = daily.map(({ users }, i) => ({ users: users / monthly[i].users, complete: monthly[i].complete && monthly[i].users > 0 }));
   const label = (name) => [html("b", null, name), ` · ${day < addDays(today, -300) ? format.date(day) : format.dayOfYear(day)}`];
   return tiles(
-    sofar && tile({ label: html("b", null, "Today"), value: format.count(sofar[0].users), detail: "so far", onclick: () => showUsers(sofar[0].query, "Today so far") }),
+    sofar && todayTile(sofar[0], daily.at(-1)),
     measures.map(({ label: name, against }, i) =>
       tile({
         label: label(name),
@@ -45,6 +46,16 @@ export async function figures({ params, days, history, catalog: { today }, get }
       picture: trendOf(ratios),
     }),
   );
+}
+
+function todayTile({ users, query }, yesterday) {
+  return tile({
+    label: [html("b", null, "Today"), " · so far"],
+    value: format.count(users),
+    detail: yesterday.users > 0 && `${format.percent(users / yesterday.users)} of yesterday`,
+    picture: yesterday.users > 0 && meter(Math.min(users / yesterday.users, 1), seriesColor(0)),
+    onclick: () => showUsers(query, "Today so far"),
+  });
 }
 
 const trendOf = (rows) => sparkline(rows.filter((row) => row.complete).map((row) => row.users));

@@ -4,15 +4,15 @@ import { timeTicks } from "../charts/axes.js";
 import { seriesColor } from "../charts/chart.js";
 import { clearSelection } from "../charts/cursor.js";
 import { lineChart } from "../charts/lines.js";
-import { timedCount, url } from "../lib/api.js";
+import { timedCount } from "../lib/api.js";
 import { lengthOf, parseRange, periodFor, periodsOf, rangeText } from "../lib/days.js";
 import { html, replace } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { filtered, subject } from "../lib/query.js";
 import { remember } from "../lib/route.js";
-import { coverage, incompleteness } from "../ui/coverage.js";
-import { button, card, download, legend, notes } from "../ui/parts.js";
-import { showUsers, timing } from "../ui/users.js";
+import { coverage, incompleteness, scoped } from "../ui/coverage.js";
+import { button, card, csvDownload, legend, notes } from "../ui/parts.js";
+import { showUsers } from "../ui/users.js";
 
 export const seriesKinds = {
   day: { label: "Per day", per: "day" },
@@ -53,12 +53,12 @@ export async function seriesCard(view) {
     selection: { ...initial, onchange: readout.select },
   });
 
-  const average = !by && report.lines[0].periods > 0 && `${format.average(report.lines[0].average)} on average`;
+  const average = !by && report.lines[0].periods > 0 ? ` · ${format.average(report.lines[0].average)} on average` : "";
   return card(
     {
       title: `${event}: users ${rolling ? `in ${rolling} days` : label.toLowerCase()}`,
-      subtitle: [format.range(report.window), where && `only ${where}`, average].filter(Boolean).join(" · "),
-      actions: download(url("series", { ...request, format: "csv" }), "series.csv"),
+      subtitle: scoped(`${format.range(report.window)}${average}`, where),
+      actions: csvDownload("series", request),
     },
     readout.element,
     picture,
@@ -86,7 +86,8 @@ function newReadout(question, clear) {
     const counted = await timedCount(query, signal);
     replace(figure, format.count(counted.count));
     replace(text, `distinct ${counted.count === 1 ? "user" : "users"} in `, html("b", null, format.range(days)), ` (${format.plural(lengthOf(days), "day")})`);
-    replace(hint, `Exact, ${timing(counted)}.`, !columns && " Drag over the chart to count any window.");
+    const more = columns ? `, or ${format.duration(counted.roundTrip)} with the round trip.` : ". Drag over the chart to count any window.";
+    replace(hint, `Counted exactly in ${format.duration(counted.serverTime)}${more}`);
     replace(actions, columns && button("Clear", clear), button("List users", () => showUsers(query, format.range(days))));
   }
 

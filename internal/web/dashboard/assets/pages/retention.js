@@ -2,12 +2,11 @@ import { evenTicks } from "../charts/axes.js";
 import { seriesColor } from "../charts/chart.js";
 import { heatMap } from "../charts/heatmap.js";
 import { lineChart } from "../charts/lines.js";
-import { url } from "../lib/api.js";
 import { periodFor } from "../lib/days.js";
 import * as format from "../lib/format.js";
 import { choice, eventPicker, filterInput, named, periodPicker, switcher, textInput } from "../ui/controls.js";
-import { coverage, incompleteness } from "../ui/coverage.js";
-import { card, download, notes } from "../ui/parts.js";
+import { coverage, incompleteness, scoped } from "../ui/coverage.js";
+import { card, csvDownload, notes } from "../ui/parts.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
 /** A browser takes seconds to lay out a table that has many more cells. */
@@ -23,7 +22,7 @@ export const controls = () => [
   periodPicker(),
   filterInput(),
   switcher("cohort", "Cohort", { first: "New users", any: "All active" }),
-  choice("return", "Comes back to", ({ catalog }) => [{ value: "", label: "The same event" }, ...named(catalog.events)]),
+  choice("return", "Comes back to", ({ catalog }) => [{ value: "", label: "The same" }, ...named(catalog.events)]),
   switcher("unbounded", "Comes back", { false: "In the period", true: "Then or later" }),
   textInput("periods", "Periods", { type: "number", min: 1, placeholder: "Auto" }),
   switcher("cells", "Cells", { shares: "Shares", users: "Users" }),
@@ -36,12 +35,12 @@ export async function render({ params, subject, get }) {
 
   const cohorts = [...Map.groupBy(report.rows, (row) => row.cohort).values()];
   const shown = cohorts.slice(-Math.ceil(mostCells / report.averages.length));
-  const who = `${report.cohort === "first" ? "First ever" : "Active in"} ${report.event}`;
-  const subtitle = `${who}, then ${report.return?.event ?? "again"}${where ? ` · only ${where}` : ""}`;
+  const who = `Users who did ${report.event}${report.cohort === "first" ? " for the first time" : ""}`;
+  const subtitle = scoped(`${who}, and then ${report.return?.event ?? "again"}`, where);
   return [
     curve(report),
     card(
-      { title: `Cohorts by ${report.per}`, subtitle, actions: download(url("retention", { ...request, format: "csv" }), "retention.csv") },
+      { title: `Cohorts by ${report.per}`, subtitle, actions: csvDownload("retention", request) },
       heatMap(report, shown, params.cells === "users"),
       notes(
         shown.length < cohorts.length && `These are the newest ${format.count(shown.length)} of ${format.count(cohorts.length)} cohorts. The averages and the CSV have all.`,

@@ -1,12 +1,11 @@
 import { evenTicks } from "../charts/axes.js";
 import { barChart } from "../charts/bars.js";
 import { seriesColor } from "../charts/chart.js";
-import { url } from "../lib/api.js";
 import * as format from "../lib/format.js";
 import { filtered } from "../lib/query.js";
 import { eventPicker, filterInput } from "../ui/controls.js";
-import { coverage } from "../ui/coverage.js";
-import { card, download, notes, tile, tiles } from "../ui/parts.js";
+import { coverage, scoped } from "../ui/coverage.js";
+import { card, csvDownload, notes, tile, tiles } from "../ui/parts.js";
 import { showUsers } from "../ui/users.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
@@ -37,8 +36,8 @@ export async function render({ params: { where }, subject, get }) {
     card(
       {
         title: `${report.event}: users by number of active days`,
-        subtitle: `${format.range(report.window)}${where ? ` · only ${where}` : ""}`,
-        actions: download(url("stickiness", { ...request, format: "csv" }), "stickiness.csv"),
+        subtitle: scoped(format.range(report.window), where),
+        actions: csvDownload("stickiness", request),
       },
       barChart({
         label: "Users by number of active days",

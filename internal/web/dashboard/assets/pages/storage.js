@@ -1,11 +1,10 @@
 import { seriesColor } from "../charts/chart.js";
-import { url } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { quote } from "../lib/query.js";
 import { link } from "../lib/route.js";
 import { switcher } from "../ui/controls.js";
-import { card, download, legend, meter, notes, table, tile, tiles } from "../ui/parts.js";
+import { card, csvDownload, legend, meter, notes, table, tile, tiles } from "../ui/parts.js";
 
 const pageSize = 100;
 const [ours, theirs] = [seriesColor(0), seriesColor(3)];
@@ -37,13 +36,13 @@ export async function render({ params, get }) {
   const size = (n) => html("span", { title: format.plural(n, "byte") }, format.bytes(n));
   const columns = [
     { label: "Name", cell: (row) => html("a", { href: address(row) }, row.name) },
-    { label: "Kind", cell: (row) => html("span.hint", null, kindNames[row.kind]) },
+    { label: "Kind", minor: true, cell: (row) => html("span.hint", null, kindNames[row.kind]) },
     { label: "Rollcall", numeric: true, cell: (row) => size(row.bytes) },
     { label: "Redis", numeric: true, cell: (row) => size(row.redis_bytes) },
     { label: "", cell: (row) => [meter(row.bytes / largest, ours), meter(row.redis_bytes / largest, theirs)] },
-    { label: "Rollcall is", numeric: true, cell: (row) => comparison(row.bytes, row.redis_bytes) },
-    { label: "Days", numeric: true, cell: (row) => (row.days ? format.count(row.days) : "–") },
-    { label: "Entries", numeric: true, cell: (row) => (row.kind === "uv" ? "–" : format.count(row.entries)) },
+    { label: "Rollcall is", minor: true, numeric: true, cell: (row) => comparison(row.bytes, row.redis_bytes) },
+    { label: "Days", minor: true, numeric: true, cell: (row) => (row.days ? format.count(row.days) : "–") },
+    { label: "Entries", minor: true, numeric: true, cell: (row) => (row.kind === "uv" ? "–" : format.count(row.entries)) },
   ];
   const turn = (label, to) => to >= 0 && to < total && html("a.button", { href: link("storage", { kind, offset: to }) }, label);
   return [
@@ -57,7 +56,7 @@ export async function render({ params, get }) {
       {
         title: "Size by name",
         subtitle: total > pageSize ? `${format.count(offset + 1)} to ${format.count(offset + rows.length)} of ${format.count(total)}` : format.plural(total, "name"),
-        actions: [turn("Previous", offset - pageSize), turn("Next", offset + pageSize), download(url("events", { kind, limit: 10_000, format: "csv" }), "storage.csv")],
+        actions: [turn("Previous", offset - pageSize), turn("Next", offset + pageSize), csvDownload("events", { kind, limit: total })],
       },
       table(columns, rows),
       legend([{ label: "Rollcall", color: ours }, { label: "Redis", color: theirs }]),

@@ -1,11 +1,10 @@
 import { calendar } from "../charts/calendar.js";
-import { url } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { quote } from "../lib/query.js";
 import { link, update } from "../lib/route.js";
 import { eventPicker, textInput } from "../ui/controls.js";
-import { card, download, iconButton, table, tile, tiles } from "../ui/parts.js";
+import { card, csvDownload, iconButton, table, tile, tiles } from "../ui/parts.js";
 import { idList } from "../ui/users.js";
 
 export const needs = "events";
@@ -23,10 +22,10 @@ export async function render(view) {
   const columns = [
     { label: "Event", cell: (each) => html("a", { href: link("user", { id, event: each.event }), "aria-current": each.event === event && "true" }, each.event) },
     { label: "Active days", numeric: true, cell: (each) => format.count(each.active_days) },
-    { label: "First", numeric: true, cell: (each) => date(each.first) },
+    { label: "First", numeric: true, minor: true, cell: (each) => date(each.first) },
     { label: "Last", numeric: true, cell: (each) => date(each.last) },
-    { label: "Current streak", numeric: true, cell: (each) => format.count(each.current_streak) },
-    { label: "Longest streak", numeric: true, cell: (each) => format.count(each.longest_streak) },
+    { label: "Current streak", numeric: true, minor: true, cell: (each) => format.count(each.current_streak) },
+    { label: "Longest streak", numeric: true, minor: true, cell: (each) => format.count(each.longest_streak) },
   ];
   if (rows.length === 0) return card({ title: `No event has the user ${id}`, subtitle: "An id must match exactly: 007 is not 7." });
   return [
@@ -37,7 +36,7 @@ export async function render(view) {
       tile({ label: "Last active", value: date(row.last), detail: event }),
     ),
     row.active_days > 0 && yearCard(view, row, rows),
-    card({ title: `Events of ${id}`, actions: download(url("user", { id, q: everywhere ? null : quote(event), format: "csv" }), "user.csv") }, table(columns, rows)),
+    card({ title: `Events of ${id}`, actions: csvDownload("user", { id, q: everywhere ? null : quote(event) }) }, table(columns, rows)),
   ];
 }
 

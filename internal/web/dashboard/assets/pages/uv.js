@@ -40,7 +40,8 @@ export async function render(view) {
   // A key without a date belongs to no window, so it joins no total.
   const dated = rows.filter(({ first }) => first);
   const chosen = matches.filter(({ name, first }) => first && name === params.page);
-  const title = chosen[0]?.name ?? (dated.length === 1 ? dated[0].name : `${dated.length} pages together`);
+  const together = `${matches.length > listed.length ? "The largest" : "All"} ${dated.length} pages together`;
+  const title = chosen[0]?.name ?? (dated.length === 1 ? dated[0].name : together);
   return [
     dated.length > 0 && (await visitors(view, title, (range) => estimate(chosen.length > 0 ? chosen : dated, range))),
     pagesCard(view, rows, matches.length, chosen[0]),
@@ -63,12 +64,12 @@ async function visitors({ params: { per }, days, history, catalog }, name, estim
   const average = complete.reduce((sum, row) => sum + row.estimate, 0) / complete.length;
   return [
     tiles(
-      tile({ label: "Unique visitors", value: format.count(total.estimate), detail: `± ${format.count(total.standard_error)} in ${format.range(days)}` }),
+      tile({ label: name, value: format.count(total.estimate), detail: `± ${format.count(total.standard_error)} visitors in ${format.range(days)}` }),
       tile({ label: `Average ${per}`, value: complete.length > 0 ? format.average(average) : "–", detail: `of ${format.plural(complete.length, `complete ${per}`)}` }),
       tile({ label: `Best ${per}`, value: format.count(peak.estimate), detail: format.period(peak.period, per) }),
     ),
     card(
-      { title: `${name}: visitors per ${per}`, actions: download(csvAddress(["period", "estimate", "standard_error", "complete"], rows), "uv.csv") },
+      { title: `Visitors per ${per}`, subtitle: name, actions: download(csvAddress(["period", "estimate", "standard_error", "complete"], rows), "uv.csv") },
       barChart({
         label: `Visitors per ${per}`,
         columns: rows.map((row) => ({ values: [row.estimate], complete: row.complete })),
@@ -91,7 +92,7 @@ function pagesCard({ days }, rows, matches, chosen) {
     { label: "Page", cell: ({ name, first }) => (first ? html("a", { href: address(name), "aria-current": name === chosen?.name && "true" }, name) : `${name} (no date: all time)`) },
     { label: "", cell: ({ estimate }) => meter(estimate / rows[0].estimate, seriesColor(0)) },
     { label: "Visitors", numeric: true, cell: ({ estimate }) => format.count(estimate) },
-    { label: "Standard error", numeric: true, cell: (row) => `± ${format.count(row.standard_error)}` },
+    { label: "Standard error", numeric: true, minor: true, cell: (row) => `± ${format.count(row.standard_error)}` },
   ];
   const actions = [chosen && html("a.button", { href: address(null) }, "All pages"), download(csvAddress(["name", "estimate", "standard_error"], rows), "pages.csv")];
   return card(

@@ -18,3 +18,6 @@ export function coverage({ event, history, missing }) {
 /** Explains how a chart draws its incomplete rows, if it has any. */
 export const incompleteness = (rows, look) =>
   rows.some((row) => !row.complete) && `${look} periods are not over, or reach outside the data. Averages leave them out.`;
+
+/** Names the filter in a subtitle, since a wall shows no controls. */
+export const scoped = (text, where) => (where ? `${text} · only ${where}` : text);

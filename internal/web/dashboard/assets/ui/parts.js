@@ -1,5 +1,6 @@
 // The static pieces that pages are made of.
 
+import { url } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import { icon } from "./icons.js";
 
@@ -29,6 +30,8 @@ export const iconButton = (name, label, onclick) =>
 
 export const download = (href, name, label = "CSV") => html("a.button", { href, download: name }, icon("download"), label);
 
+export const csvDownload = (path, query) => download(url(path, { ...query, format: "csv" }), `${path}.csv`);
+
 export const swatch = (color) => html("i.swatch", { "--color": color });
 
 export const legend = (entries) => html("ul.legend", null, entries.map(({ label, color }) => html("li", null, swatch(color), label)));
@@ -37,11 +40,11 @@ export const notes = (...texts) => html("div.notes", null, texts.flat().map((tex
 
 export const emptyState = (title, ...content) => html("section.card.empty", null, html("h2", null, title), content);
 
-/** A column is {label, cell, numeric}, where cell gives its content for a row. */
+/** A column is {label, cell, numeric, minor}, where cell gives its content for a row. A phone leaves minor ones out. */
 export function table(columns, rows) {
-  const style = (column) => ({ class: column.numeric && "numeric" });
-  const head = html("tr", null, columns.map((column) => html("th", { scope: "col", ...style(column) }, column.label)));
-  const body = rows.map((row) => html("tr", null, columns.map((column) => html("td", style(column), column.cell(row)))));
+  const tag = (name, { numeric, minor }) => `${name}${numeric ? ".numeric" : ""}${minor ? ".minor" : ""}`;
+  const head = html("tr", null, columns.map((column) => html(tag("th", column), { scope: "col" }, column.label)));
+  const body = rows.map((row) => html("tr", null, columns.map((column) => html(tag("td", column), null, column.cell(row)))));
   return html("div.scroll", null, html("table.table", null, html("thead", null, head), html("tbody", null, body)));
 }
 

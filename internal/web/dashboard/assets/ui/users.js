@@ -12,8 +12,6 @@ import { hideTooltip } from "./tooltip.js";
 
 const pageSize = 60;
 
-export const timing = ({ serverTime, roundTrip }) => `counted in ${format.duration(serverTime)}, ${format.duration(roundTrip)} with the round trip`;
-
 export function idList(ids) {
   const longest = ids.reduce((most, id) => Math.max(most, id.length), 6);
   return html("ul.ids", { "--longest": Math.min(longest, 40) }, ids.map((id) => html("li", null, html("a", { href: link("user", { id }), title: id }, id))));
@@ -41,7 +39,7 @@ export async function usersPanel(query, signal) {
   return html("div.users", null,
     html("div.readout", null,
       html("span.figure", null, format.count(counted.count)),
-      html("div", null, html("p", null, counted.count === 1 ? "user" : "users"), html("p.hint", null, timing(counted))),
+      html("div", null, html("p", null, counted.count === 1 ? "user" : "users"), html("p.hint", null, `Counted exactly in ${format.duration(counted.serverTime)}`)),
       counted.count > 0 && download(url("users/download", { q: query, format: "csv" }), "users.csv", "Download CSV")),
     counted.count > 0 && [list, saveForm(query)]);
 }
