@@ -62,7 +62,7 @@ func startRollcall(ctx context.Context, dir string, flags ...string) (*rollcallS
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, append([]string{"serve", "--data", dir, "--resp", "127.0.0.1:0"}, flags...)...)
+	cmd := exec.Command(program, append([]string{"serve", "--data", dir, "--resp", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags...)...)
 	cmd.Env = append(os.Environ(), commandLineEnv+"=1")
 	process, err := redisproc.StartProcess(ctx, cmd, servingMessage)
 	if err != nil {

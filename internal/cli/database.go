@@ -77,13 +77,13 @@ func (a *app) useOrCreate(ctx context.Context, work func(*rollcall.DB) error) er
 	if err != nil && db.Created() && len(missing) > 0 && isEmpty(db) {
 		return errors.Join(err, db.Close(), removeUnused(missing))
 	}
-	a.announce(db)
+	a.announce(db, say)
 	return errors.Join(err, db.Close())
 }
 
-func (a *app) announce(db *rollcall.DB) {
+func (a *app) announce(db *rollcall.DB, tell func(string)) {
 	if dir, err := filepath.Abs(a.dir); db.Created() && err == nil {
-		say("Created the data directory " + printable(dir))
+		tell("Created the data directory " + printable(dir))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/access"
 	"github.com/rollcall/rollcall/internal/table"
 	"github.com/rollcall/rollcall/internal/workload"
 )
@@ -38,31 +40,54 @@ var demoQuestions = []struct{ question, query string }{
 func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Make a population, and time some questions about it",
+		Short: "Make a population, time some questions about it, and serve its dashboard",
 		Long: `Make a population that logs in and buys up to today, and time some questions about it.
+Then serve its dashboard and API to this machine, until interrupted.
 
 The demo never touches your data. It works in a temporary directory, which it removes.
-To keep the population and ask your own questions, give --data a new or empty directory.`,
+To keep the population, give --data a new or empty directory.`,
 		Example: `  rollcall demo
-  rollcall demo --users 100000000 --data ./demo-data`,
+  rollcall demo --users 100000000 --data ./demo-data --no-serve`,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	users, days := demoUsers, demoDays
 	cmd.Flags().Var(within(&users, minDemoUsers, maxDemoUsers), "users", "users in the population")
 	cmd.Flags().Var(within(&days, 1, maxDemoDays), "days", "days of history")
-	cmd.Flags().Bool("no-serve", false, "end after the answers, as the demo does anyway: it has no dashboard to serve")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		people := workload.Population{Users: uint64(users), Days: days}
+	address := cmd.Flags().String("http", "", "serve the dashboard on the loopback `ADDR` (default: "+defaultHTTPAddress+", or else a free port)")
+	noServe := cmd.Flags().Bool("no-serve", false, "end after the answers")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		d := demo{app: a, people: workload.Population{Users: uint64(users), Days: days}, hosting: hosting{tell: say}}
+		defer d.hosting.close()
+		if !*noServe {
+			if d.hosting.http, err = listenForDemo(cmd.Context(), *address); err != nil {
+				return err
+			}
+		}
 		if cmd.Flags().Changed("data") {
 			if isVacant(a.dir) {
-				return a.keptDemo(cmd.Context(), people)
+				return d.runKept(cmd.Context())
 			}
 			say(printable(a.dir) + " is not new, so the demo leaves it alone and uses a temporary directory.")
 		}
-		return a.temporaryDemo(cmd.Context(), people)
+		return d.runTemporary(cmd.Context())
 	}
 	return cmd
+}
+
+func listenForDemo(ctx context.Context, address string) (net.Listener, error) {
+	var anyone access.Policy
+	if address == "" {
+		if listener, err := anyone.Listen(ctx, defaultHTTPAddress); err == nil {
+			return listener, nil
+		}
+		address = "127.0.0.1:0"
+	}
+	listener, err := listen(ctx, anyone, "--http", address)
+	if errors.Is(err, access.ErrNeedsPassword) {
+		err = errors.New("the demo serves only this machine: keep it with --data, and share that with `rollcall serve --password-file`")
+	}
+	return listener, err
 }
 
 func isVacant(dir string) bool {
@@ -70,23 +95,27 @@ func isVacant(dir string) bool {
 	return errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0
 }
 
-func (a *app) keptDemo(ctx context.Context, people workload.Population) error {
-	if err := a.runDemo(ctx, a.useOrCreate, people); err != nil {
-		return err
-	}
-	say("Ask your own questions:")
-	say("  " + a.command("events"))
-	say("  " + a.command("count", "buy[last 90d] and not vip"))
-	say("  " + a.command("series", "login", "--rolling", "30", "--by", "country"))
-	say("  " + a.command("users", "every(login[last 7d]) and country:br", "--limit", "10"))
-	return nil
+// A demo is one run of the command.
+type demo struct {
+	*app
+	people  workload.Population
+	hosting hosting
 }
 
-func (a *app) temporaryDemo(ctx context.Context, people workload.Population) (err error) {
-	if a.dir, err = os.MkdirTemp("", "rollcall-demo-"); err != nil {
+func (d demo) runKept(ctx context.Context) error {
+	err := d.useOrCreate(ctx, func(db *rollcall.DB) error { return d.run(ctx, db) })
+	if err == nil && d.hosting.http == nil {
+		d.suggest("Ask your own questions:")
+	}
+	return err
+}
+
+func (d demo) runTemporary(ctx context.Context) (err error) {
+	if d.dir, err = os.MkdirTemp("", "rollcall-demo-"); err != nil {
 		return err
 	}
-	if err := errors.Join(a.runDemo(ctx, a.useScratch, people), os.RemoveAll(a.dir)); err != nil {
+	err = d.useScratch(ctx, func(db *rollcall.DB) error { return d.run(ctx, db) })
+	if err := errors.Join(err, os.RemoveAll(d.dir)); err != nil {
 		return err
 	}
 	say("Keep a population to query: rollcall demo --data ./demo-data")
@@ -94,36 +123,49 @@ func (a *app) temporaryDemo(ctx context.Context, people workload.Population) (er
 	return nil
 }
 
-func (a *app) runDemo(ctx context.Context, use useFunc, people workload.Population) error {
-	say(fmt.Sprintf("Making %s users and their activity over %s…", table.Count(people.Users).Pretty, english.Plural(people.Days, "day", "")))
-	var (
-		answers *table.Table
-		cohorts result
-	)
-	err := use(ctx, func(db *rollcall.DB) error {
-		if !db.Created() {
-			return fmt.Errorf("another process has just made a database in %s", a.dir)
-		}
-		start := time.Now()
-		entries, err := a.populate(ctx, db, people)
-		if err != nil {
-			return err
-		}
-		a.progress.clear()
-		say(fmt.Sprintf("Stored and indexed %s entries in %s.", table.Count(entries).Pretty, table.Duration(time.Since(start)).Pretty))
-		if answers, err = answerQuestions(ctx, db); err == nil && a.out.drawsPictures() {
-			cohorts, err = followCohorts(ctx, db)
-		}
-		return err
-	})
+func (d demo) suggest(title string) {
+	say(title)
+	say("  " + d.command("events"))
+	say("  " + d.command("count", "buy[last 90d] and not vip"))
+	say("  " + d.command("series", "login", "--rolling", "30", "--by", "country"))
+	say("  " + d.command("users", "every(login[last 7d]) and country:br", "--limit", "10"))
+}
+
+func (d demo) run(ctx context.Context, db *rollcall.DB) error {
+	if !db.Created() {
+		return fmt.Errorf("another process has just made a database in %s", d.dir)
+	}
+	say(fmt.Sprintf("Making %s users and their activity over %s…", table.Count(d.people.Users).Pretty, english.Plural(d.people.Days, "day", "")))
+	start := time.Now()
+	entries, err := d.populate(ctx, db, d.people)
 	if err != nil {
 		return err
 	}
-	if err := a.out.table(answers); err != nil || cohorts.table == nil {
+	d.progress.clear()
+	say(fmt.Sprintf("Stored and indexed %s entries in %s.", table.Count(entries).Pretty, table.Duration(time.Since(start)).Pretty))
+	if err := d.showAnswers(ctx, db); err != nil || d.hosting.http == nil {
 		return err
 	}
 	say("")
-	return a.out.result(cohorts)
+	d.suggest("Ask your own questions in another terminal:")
+	say("Stop with Ctrl-C.")
+	return d.host(ctx, db, d.hosting)
+}
+
+func (d demo) showAnswers(ctx context.Context, db *rollcall.DB) error {
+	answers, err := answerQuestions(ctx, db)
+	if err != nil {
+		return err
+	}
+	if err := d.out.table(answers); err != nil || !d.out.drawsPictures() {
+		return err
+	}
+	cohorts, err := followCohorts(ctx, db)
+	if err != nil {
+		return err
+	}
+	say("")
+	return d.out.result(cohorts)
 }
 
 // followCohorts gives a triangle, whose note is the command for it.

@@ -62,6 +62,21 @@ func addLimitFlag(cmd *cobra.Command, what string) (limit func() int) {
 	}
 }
 
+// A sizeFlag is a number of bytes.
+type sizeFlag int64
+
+func (s *sizeFlag) Type() string   { return "SIZE" }
+func (s *sizeFlag) String() string { return humanize.IBytes(uint64(*s)) }
+
+func (s *sizeFlag) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n == 0 || n > math.MaxInt64 {
+		return errors.New("give a size such as 256MB or 2GiB")
+	}
+	*s = sizeFlag(n)
+	return nil
+}
+
 // A memoryFlag is a number of bytes, or zero for the default.
 type memoryFlag int64
 
@@ -69,9 +84,9 @@ func (m *memoryFlag) Type() string   { return "SIZE" }
 func (m *memoryFlag) String() string { return strconv.FormatInt(int64(*m), 10) }
 
 func (m *memoryFlag) Set(text string) error {
-	n, err := humanize.ParseBytes(text)
-	if err != nil || n > math.MaxInt64 {
-		return errors.New("give a size such as 256MB or 2GiB")
+	var n sizeFlag
+	if err := n.Set(text); err != nil {
+		return err
 	}
 	if n < rollcall.MinMemory {
 		return fmt.Errorf("give at least %s", humanize.IBytes(rollcall.MinMemory))

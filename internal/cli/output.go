@@ -107,28 +107,25 @@ func (o output) number(name string, n uint64) error {
 // list streams texts: one a line, as a CSV column of that name, or as a JSON array.
 func (o output) list(name string, texts iter.Seq2[string, error]) error {
 	return o.print(func(w *bufio.Writer) error {
-		switch o.format {
+		switch texts := o.harmlessList(texts); o.format {
 		case formatJSON:
-			return o.writeJSONList(w, texts)
+			return table.WriteJSONList(w, texts)
 		case formatCSV:
-			return o.writeCSVList(w, name, texts)
+			return table.WriteCSVList(w, name, texts)
 		default:
-			return o.writeLines(w, texts)
+			return table.WriteLines(w, texts)
 		}
 	})
 }
 
-func (o output) writeLines(w *bufio.Writer, texts iter.Seq2[string, error]) error {
-	for text, err := range texts {
-		if err != nil {
-			return err
-		}
-		_, _ = w.WriteString(o.harmless(text)) // A failure repeats on the next write.
-		if err := w.WriteByte('\n'); err != nil {
-			return err
-		}
+// harmlessList is [output.harmless] for each text.
+func (o output) harmlessList(texts iter.Seq2[string, error]) iter.Seq2[string, error] {
+	if !o.terminal {
+		return texts
 	}
-	return nil
+	return func(yield func(string, error) bool) {
+		texts(func(text string, err error) bool { return yield(printable(text), err) })
+	}
 }
 
 // print buffers what write produces. A reader that leaves early, as head does, is no failure.

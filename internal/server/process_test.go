@@ -18,7 +18,7 @@ import (
 // launch runs a built server, and returns once it has said where it listens.
 func launch(t *testing.T, program string, args ...string) (_ *exec.Cmd, address string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), program, append([]string{"serve", "--resp", "127.0.0.1:0"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), program, append([]string{"serve", "--resp", "127.0.0.1:0", "--http", "127.0.0.1:0"}, args...)...)
 	stderr, err := cmd.StderrPipe()
 	must(t, err)
 	must(t, cmd.Start())

@@ -18,7 +18,7 @@ func (t *Table) WriteCSV(w io.Writer, show func(string) string) error {
 		record := make([]string, len(row))
 		for i, c := range row {
 			if record[i] = c.Plain; !t.Columns[i].IsNumber() {
-				record[i] = CSVText(c.Plain)
+				record[i] = csvText(c.Plain)
 			}
 			if show != nil {
 				record[i] = show(record[i])
@@ -29,8 +29,8 @@ func (t *Table) WriteCSV(w io.Writer, show func(string) string) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-// CSVText puts an apostrophe before text that a spreadsheet would run as a formula.
-func CSVText(text string) string {
+// csvText puts an apostrophe before text that a spreadsheet would run as a formula.
+func csvText(text string) string {
 	if start := strings.TrimLeft(text, " "); start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
 		return "'" + text
 	}

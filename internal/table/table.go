@@ -1,5 +1,5 @@
 // Package table gives each result its rows and columns, once for CSV, JSON,
-// terminals and Redis replies. Of those it writes only CSV, which the command line and HTTP share.
+// terminals and Redis replies. It writes only what the command line and HTTP share: CSV, and lists.
 package table
 
 import (
