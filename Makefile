@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint bench redis node-clients kvrocks duckdb
+.PHONY: build test lint fuzz bench redis node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
@@ -17,6 +17,12 @@ test: redis node-clients
 lint:
 	go vet -tags redis,node,shareddata ./...
 	linter=$$(scripts/tool golangci-lint) && GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" "$$linter" run
+
+# `make test` runs only the seeds of the fuzz tests. For some of them: make fuzz FUZZ=parquet FUZZTIME=5m
+FUZZTIME ?= 30s
+FUZZ ?= .
+fuzz:
+	CGO_ENABLED=0 scripts/fuzz $(FUZZTIME) '$(FUZZ)'
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis kvrocks duckdb
