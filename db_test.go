@@ -58,7 +58,7 @@ func TestIndexesAreUsedAndKept(t *testing.T) {
 	}
 }
 
-func TestCheckFindsWrongIndexes(t *testing.T) {
+func TestCheckFindsAndRepairMendsWrongIndexes(t *testing.T) {
 	f := newFixture(t, 64<<20)
 	f.fillDays(20)
 	derived := make(map[store.Kind]store.Key)
@@ -78,7 +78,7 @@ func TestCheckFindsWrongIndexes(t *testing.T) {
 	if err != nil || len(faults) != 2 || !strings.Contains(faults[0], "rollup") || !strings.Contains(faults[1], "2019-01-20") {
 		t.Errorf("check found %q (error %v), want one rollup and one row", faults, err)
 	}
-	spoil()
+	must(t, f.db.Repair(t.Context()))
 }
 
 func TestCountsSeeAcknowledgedWrites(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/rollcall/rollcall/internal/store"
+	"github.com/rollcall/rollcall/internal/store/local"
 )
 
 // UpdateIndexes returns once the events' indexes have caught up with every
@@ -54,15 +55,44 @@ func (db *DB) Check(ctx context.Context) (faults []string, err error) {
 }
 
 // Repair builds the indexes of every database again, whatever state they are in.
-// Queries stay exact meanwhile. It cannot bring back damaged keys: call [DB.Check]
+// Queries stay exact meanwhile. If their files are damaged, all other data is
+// copied, which takes as much free disk and holds up every call.
+//
+// It cannot bring back damaged keys: call [DB.Check]
 // afterwards, and restore a backup if faults remain.
 func (db *DB) Repair(ctx context.Context) error {
-	for n := range Databases {
-		if err := db.timeline.Repair(ctx, store.Database(n)); err != nil {
+	var indexed [Databases][]string
+	for n := range indexed {
+		// An event whose index is too damaged to be listed gets a new one when it is next used.
+		var err error
+		if indexed[n], err = db.timeline.Indexed(ctx, store.Database(n)); unlessCorrupt(err) != nil {
 			return err
 		}
 	}
+	if embedded, ok := db.backend.(*local.Store); ok {
+		if err := embedded.Salvage(ctx); unlessCorrupt(err) != nil {
+			return err
+		}
+	}
+	for n, events := range indexed {
+		if err := db.timeline.DropIndexes(store.Database(n)); err != nil {
+			return err
+		}
+		for _, event := range events {
+			if err := db.timeline.Update(ctx, store.Database(n), event); unlessCorrupt(err) != nil {
+				return err
+			}
+		}
+	}
 	return nil
+}
+
+// unlessCorrupt passes over damage, which must not keep the rest from being repaired.
+func unlessCorrupt(err error) error {
+	if errors.Is(err, ErrCorrupt) {
+		return nil
+	}
+	return err
 }
 
 func (d *directory) eachIndexed(ctx context.Context, visit func(space store.Space, event string) error) error {

@@ -71,7 +71,8 @@ func (c *client) awaitItem() {
 		c.out.Error(errorText(err))
 		return
 	}
-	c.ticket, c.out.Buf = max(c.ticket, b.ticket), append(c.out.Buf, b.reply.Buf...)
+	c.saw(b.ticket)
+	c.out.Buf = append(c.out.Buf, b.reply.Buf...)
 }
 
 // stopBlocking ends the client's wait, if it has one, and reports whether that had not been served.

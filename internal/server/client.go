@@ -26,8 +26,10 @@ type client struct {
 	takeInput func() error // readWhileStalled, made once
 	buffered  int64        // what the server has counted for this client
 	// ticket covers everything that the replies in out have seen.
-	ticket  store.Ticket
-	leaving bool
+	ticket store.Ticket
+	// unsynced is each ticket of those replies that a failure of the disk may yet undo.
+	unsynced []store.Ticket
+	leaving  bool
 
 	level    access.Level
 	login    *time.Timer // closes the connection unless it authenticates

@@ -28,7 +28,7 @@ func (c *client) transact(flags commandFlags, body func(store.Writer) error) err
 		return errBusy
 	}
 	var ticket store.Ticket
-	defer func() { c.ticket = max(c.ticket, ticket) }()
+	defer func() { c.saw(ticket) }()
 	if flags&scripted == 0 {
 		defer g.mu.Unlock()
 	} else {

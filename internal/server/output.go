@@ -1,6 +1,10 @@
 package server
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/internal/store"
+)
 
 // reserve makes room in a reply for more bytes, if the limits allow.
 func (c *call) reserve(bytes int) error {
@@ -18,16 +22,34 @@ func (c *call) reserve(bytes int) error {
 	return nil
 }
 
+// saw notes a transaction that the replies show.
+func (c *client) saw(ticket store.Ticket) {
+	c.ticket = max(c.ticket, ticket)
+	if n := len(c.unsynced); !c.server.SyncLater && (n == 0 || c.unsynced[n-1] != ticket) && !c.server.store.Durable(ticket) {
+		c.unsynced = append(c.unsynced, ticket)
+	}
+}
+
+// sync shares one wait with other clients, and then asks after each ticket, since a later one may outlive an undone one.
+func (c *client) sync() (err error) {
+	if len(c.unsynced) > 0 && !c.server.store.Durable(c.ticket) {
+		_ = c.link.Sync(uint64(c.ticket))
+	}
+	for i := 0; i < len(c.unsynced) && err == nil; i++ {
+		err = c.server.store.Wait(c.unsynced[i])
+	}
+	c.unsynced = c.unsynced[:0]
+	return err
+}
+
 // flush sends the replies, once no crash can undo what they show.
 func (c *client) flush() {
 	if len(c.out.Buf) == 0 {
 		return
 	}
-	if !c.server.SyncLater && !c.server.store.Durable(c.ticket) {
-		if err := c.link.Sync(uint64(c.ticket)); err != nil {
-			c.out.Buf = c.out.Buf[:0]
-			c.refuse(err)
-		}
+	if err := c.sync(); err != nil {
+		c.out.Buf = c.out.Buf[:0]
+		c.refuse(err)
 	}
 	if c.link.Write(c.out.Buf, c.takeInput) != nil {
 		c.leaving = true

@@ -205,7 +205,6 @@ func (s *Server) syncRegularly() {
 		}
 		if err := s.store.Wait(s.store.Latest()); err != nil {
 			s.Logger.Error("syncing", "error", err)
-			return
 		}
 	}
 }

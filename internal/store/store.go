@@ -38,7 +38,8 @@ type Transactor interface {
 }
 
 // A Ticket stands for everything that one transaction saw and did. A later
-// transaction's ticket is no smaller, and covers the earlier ones.
+// transaction's ticket is no smaller, and covers the earlier ones, except
+// those that a failed write undid: waiting for one of those always fails.
 type Ticket uint64
 
 // A Store is a place that keeps keys.

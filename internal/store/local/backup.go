@@ -38,7 +38,7 @@ type BackupInfo struct {
 
 // Backup copies the store into a new or empty directory, while transactions go on.
 func (s *Store) Backup(ctx context.Context, dir string) (BackupInfo, error) {
-	return SaveBackup(s.disk.fs, dir, s.disk.dir, func(w io.Writer) (BackupInfo, error) { return s.StreamBackup(ctx, w) })
+	return SaveBackup(s.home.FS, dir, s.home.dir, func(w io.Writer) (BackupInfo, error) { return s.StreamBackup(ctx, w) })
 }
 
 // A BackupStream writes a backup's data file, and describes it.
@@ -53,7 +53,7 @@ func (s *Store) StreamBackup(ctx context.Context, w io.Writer) (info BackupInfo,
 	info = BackupInfo{Format: FormatVersion, Taken: s.clock().UTC().Truncate(time.Second)}
 	sum := sha256.New()
 	// The sum comes first, since a vfs.File may change what it is given.
-	info.Bytes, err = s.disk.dump(ctx, io.MultiWriter(sum, w))
+	info.Bytes, err = s.shared.Load().disk.dump(ctx, io.MultiWriter(sum, w))
 	info.SHA256 = hex.EncodeToString(sum.Sum(nil))
 	return info, err
 }

@@ -149,6 +149,9 @@ func (t *tx) PutShards(key store.Key, b store.Bitmap) {
 // adopt returns b's shards in a form that a key can own: a blob belongs to one key only.
 func (t *tx) adopt(b store.Bitmap) (*shardSet, error) {
 	if staged, ok := b.(*shardSet); ok && staged.stage != nil {
+		if staged.stage.session != t.s.session {
+			return nil, errReloaded
+		}
 		if !slices.Contains(t.stages, staged.stage) {
 			t.publish(staged.stage)
 		}

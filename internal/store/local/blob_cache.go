@@ -1,6 +1,7 @@
 package local
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,8 @@ type blob struct {
 type blobCache struct {
 	disk  *disk
 	limit atomic.Int64
+	// damaged maps a blob's id to its error, which takes Pebble seconds: it looks for the bit that flipped.
+	damaged sync.Map
 
 	mu    sync.Mutex // guards the fields below, and storing to a blob's cached
 	clock []*blob
@@ -48,12 +51,18 @@ func (c *blobCache) shard(b *blob) (*bitmap.Shard, error) {
 
 // read loads a blob without caching it.
 func (c *blobCache) read(b *blob) (shard *bitmap.Shard, err error) {
+	if known, ok := c.damaged.Load(b.id); ok {
+		return nil, known.(error)
+	}
 	found, err := c.disk.get(b.id.key(), func(value []byte) error {
 		shard, _ = bitmap.Decode(value)
 		return nil
 	})
 	if err == nil && (!found || shard.Count() != int(b.count)) {
 		err = fmt.Errorf("%w: shard %d.%d is missing or malformed", store.ErrCorrupt, b.id.run, b.id.index)
+	}
+	if errors.Is(err, store.ErrCorrupt) {
+		c.damaged.Store(b.id, err)
 	}
 	return shard, err
 }

@@ -30,6 +30,8 @@ const (
 	checkpointInterval = 10 * time.Second
 	// diskReserve is kept free, beyond what the next checkpoint needs, for Pebble's own work.
 	diskReserve = 128 << 20
+	// spaceToResume is what Pebble needs to flush its log and start another, after the disk was full.
+	spaceToResume = 3 * maxMemTable
 )
 
 func divideMemory(memory int64) budget {

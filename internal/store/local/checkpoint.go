@@ -42,6 +42,12 @@ func (s *Store) checkpoint() error {
 }
 
 func (s *Store) checkpointLocked() error {
+	if s.refusal != nil {
+		return s.unreadable // The log has all that counts.
+	}
+	if err := s.disk.awaitCompactions(); err != nil {
+		return err
+	}
 	c := s.cut()
 	if c == nil {
 		return s.garbage.sweep()

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 // FormatVersion is the newest format that this release reads, and the one it writes.
@@ -56,8 +58,14 @@ func readFormat(fsys vfs.FS, dir string) (version int, err error) {
 		return 0, err
 	}
 	defer func() { _ = file.Close() }()
-	_, err = fmt.Fscanf(io.LimitReader(file, 64), formatText, &version)
-	return version, err
+	text, err := io.ReadAll(io.LimitReader(file, 64))
+	if err != nil {
+		return 0, err
+	}
+	if _, err := fmt.Sscanf(string(text), formatText, &version); err != nil || version < 1 {
+		return 0, fmt.Errorf("%w: the file %s holds %q", store.ErrCorrupt, formatFile, text)
+	}
+	return version, nil
 }
 
 func createDirectory(fsys vfs.FS, dir string) error {

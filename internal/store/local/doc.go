@@ -16,5 +16,8 @@
 // Memory is a cache of records and of blobs, within a budget. Bitmaps are
 // copied on write, a block at a time, so readers never hold up writers.
 //
+// A failed write takes the store back to its last durable transaction. It then
+// serves reads, and takes writes again once the disk does.
+//
 // docs/format.md gives the bytes.
 package local

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -123,36 +122,6 @@ func TestConcurrentWritesAreDurableWhenAcknowledged(t *testing.T) {
 	stop.Store(true)
 	running.Wait()
 	must(t, s.Close())
-}
-
-func TestFailedLogWriteStopsTheStore(t *testing.T) {
-	disk := vfs.NewCrashableMem()
-	var failing atomic.Bool
-	s := open(t, "/db", Options{Memory: 64 << 20, FS: errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if failing.Load() && op.Kind == errorfs.OpFileWrite && strings.HasSuffix(op.Path, ".log") {
-			return errorfs.ErrInjected
-		}
-		return nil
-	}))})
-	r, model := rand.New(rand.NewPCG(9, 10)), storetest.Model{}
-	for range 20 {
-		model = model.Step(t, r, s)
-	}
-	failing.Store(true)
-	if err := s.Update(func(tx store.Writer) error { tx.PutBytes(bigKey, store.Bytes, nil); return nil }); err == nil {
-		t.Fatal("a write that missed the log was acknowledged")
-	}
-	if err := s.View(func(store.Reader) error { return nil }); err == nil {
-		t.Fatal("a write that missed the log could be read")
-	}
-	if _, err := s.Apply(true, func(store.Writer) error { return nil }); err == nil {
-		t.Fatal("a caller that does not wait for the log was not told")
-	}
-	if s.Close() == nil {
-		t.Fatal("Close hid the failure")
-	}
-	s = open(t, "/db", Options{Memory: 64 << 20, FS: disk})
-	must(t, errors.Join(model.Diff(s), s.Close()))
 }
 
 // smallDisk reports the free space that a test sets.

@@ -39,6 +39,14 @@ type retiredBlobs struct {
 	ids map[blobID]struct{}
 }
 
+func newCollector(d *disk, blobs *blobCache, m manifest) *collector {
+	c := &collector{disk: d, blobs: blobs, nextRun: m.nextRun, open: map[run]struct{}{}, readers: map[run]int{}}
+	for _, r := range m.openRuns {
+		c.open[r] = struct{}{}
+	}
+	return c
+}
+
 func (c *collector) openRun() run {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/rollcall/rollcall/internal/store"
@@ -36,6 +37,10 @@ func keyNumber(key []byte) uint64 { return binary.BigEndian.Uint64(key[1:]) }
 func (r run) firstKey() []byte { return numberedKey(blobPrefix, uint64(r)) }
 
 func (id blobID) key() []byte { return binary.BigEndian.AppendUint32(id.run.firstKey(), id.index) }
+
+func (id blobID) compare(other blobID) int {
+	return cmp.Or(cmp.Compare(id.run, other.run), cmp.Compare(id.index, other.index))
+}
 
 func (id blobID) appendTo(dst []byte) []byte {
 	return appendNumbers(dst, uint64(id.run), uint64(id.index))

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -12,16 +11,28 @@ import (
 // goroutine: whoever waits first writes what all have appended, and those who
 // arrive meanwhile form the next group.
 type commitLog struct {
-	disk    *disk
-	durable atomic.Uint64 // the last sequence number that is synced
-	failure atomic.Pointer[error]
+	durable    atomic.Uint64 // the last sequence number that is synced or undone
+	lastUndone atomic.Uint64
 
 	mu      sync.Mutex // guards the fields below
 	written sync.Cond
+	disk    *disk
 	groups  []logGroup // not yet written
 	spare   [][]byte
 	last    uint64
 	writing bool
+
+	failure error // of a write; none may follow it
+	undone  []undoneSpan
+	// While suspended, the log ends at stored. It is given only expiry, which can be done again.
+	suspended bool
+	stored    uint64
+}
+
+// undoneSpan is transactions that never became durable.
+type undoneSpan struct {
+	first, last uint64
+	why         error
 }
 
 // logGroup is one record in Pebble.
@@ -38,8 +49,8 @@ const (
 	maxSpareGroups = 8
 )
 
-func newCommitLog(d *disk, last uint64) *commitLog {
-	l := &commitLog{disk: d, last: last}
+func newCommitLog(d *disk, last uint64, suspended bool) *commitLog {
+	l := &commitLog{disk: d, last: last, suspended: suspended, stored: last}
 	l.written.L = &l.mu
 	l.durable.Store(last)
 	return l
@@ -48,7 +59,11 @@ func newCommitLog(d *disk, last uint64) *commitLog {
 // append adds the transaction that follows the last one.
 func (l *commitLog) append(ops []byte) {
 	l.mu.Lock()
-	l.last++
+	if l.last++; l.suspended {
+		l.durable.Store(l.last)
+		l.mu.Unlock()
+		return
+	}
 	if n := len(l.groups); n == 0 || len(l.groups[n-1].data)+len(ops) > groupBytes {
 		var buffer []byte
 		if n := len(l.spare); n > 0 {
@@ -61,29 +76,31 @@ func (l *commitLog) append(ops []byte) {
 	l.mu.Unlock()
 }
 
-// err returns the log's failure. After one, memory holds writes that the disk lacks, so nothing may go on.
-func (l *commitLog) err() error {
-	if failure := l.failure.Load(); failure != nil {
-		return *failure
-	}
-	return nil
+// isDurable reports whether wait would succeed at once.
+func (l *commitLog) isDurable(seq uint64) bool {
+	return l.durable.Load() >= seq && (seq > l.lastUndone.Load() || l.wait(seq) == nil)
 }
 
-// wait returns once the transactions up to seq are synced.
+// wait returns once the transactions up to seq are synced, or with an error if that one never will be.
 func (l *commitLog) wait(seq uint64) error {
-	if l.durable.Load() >= seq {
+	if l.durable.Load() >= seq && seq > l.lastUndone.Load() {
 		return nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.durable.Load() < seq {
 		switch {
-		case l.err() != nil:
-			return l.err()
+		case l.failure != nil:
+			return l.failure
 		case l.writing:
 			l.written.Wait()
 		default:
 			l.writeGroups()
+		}
+	}
+	for _, span := range l.undone {
+		if span.first <= seq && seq <= span.last {
+			return span.why
 		}
 	}
 	return nil
@@ -91,12 +108,12 @@ func (l *commitLog) wait(seq uint64) error {
 
 // writeGroups is called with mu held, and releases it while it writes.
 func (l *commitLog) writeGroups() {
-	groups, last := l.groups, l.last
+	d, groups, last := l.disk, l.groups, l.last
 	l.groups, l.writing = nil, true
 	l.mu.Unlock()
 	var err error
 	for i := 0; i < len(groups) && err == nil; i++ {
-		err = l.disk.write(&pebble.WriteOptions{Sync: i == len(groups)-1}, func(b *pebble.Batch) {
+		err = d.write(&pebble.WriteOptions{Sync: i == len(groups)-1}, func(b *pebble.Batch) {
 			_ = b.Set(numberedKey(logPrefix, groups[i].last), groups[i].data, nil)
 		})
 	}
@@ -109,23 +126,57 @@ func (l *commitLog) writeGroups() {
 		}
 	}
 	if err != nil {
-		failure := fmt.Errorf("writing the log failed, and the database must be opened again: %w", err)
-		l.failure.Store(&failure)
+		l.failure = err
+		d.fuse.try(func() error { return err }) // In case it was not the file system's.
 	} else {
 		l.durable.Store(last)
 	}
 	l.written.Broadcast()
 }
 
-// readLog passes each transaction after seq to apply, in order.
-func readLog(d *disk, seq uint64, apply func(ops []byte) error) error {
+// suspend gives up on whatever is not durable. It returns the last transaction on the disk, and the last number used.
+func (l *commitLog) suspend(why error) (stored, last uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.writing {
+		l.written.Wait()
+	}
+	if !l.suspended {
+		l.suspended, l.stored, l.groups, l.failure = true, l.durable.Load(), nil, nil
+		if l.last > l.stored {
+			l.undone = append(l.undone, undoneSpan{l.stored + 1, l.last, why})
+			l.lastUndone.Store(l.last)
+			l.last++ // A ticket for those who come next, which is not undone.
+			l.durable.Store(l.last)
+		}
+	}
+	return l.stored, l.last
+}
+
+// resume goes on writing, after an empty transaction for each number that was
+// given up. Those replace whatever part of the failed write reached the disk.
+func (l *commitLog) resume(d *disk) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := d.write(pebble.Sync, func(b *pebble.Batch) {
+		_ = b.DeleteRange(numberedKey(logPrefix, l.stored+1), []byte{logPrefix + 1}, nil)
+		if l.last > l.stored {
+			_ = b.Set(numberedKey(logPrefix, l.last), append(appendNumbers(nil, l.stored+1), make([]byte, l.last-l.stored)...), nil)
+		}
+	})
+	l.disk, l.suspended = d, err != nil
+	return err
+}
+
+// readLog passes each transaction after seq and up to through to apply, in order.
+func readLog(d *disk, seq, through uint64, apply func(ops []byte) error) error {
 	return d.each(numberedKey(logPrefix, seq+1), []byte{logPrefix + 1}, func(_, group []byte) error {
 		in := decoder{rest: group}
 		next := in.number()
-		if next > seq+1 {
+		if next > seq+1 && seq < through {
 			in.fail()
 		}
-		for ; in.more(); next++ {
+		for ; in.more() && next <= through; next++ {
 			if ops := in.sized(); in.err == nil && next > seq {
 				if err := apply(ops); err != nil {
 					return err

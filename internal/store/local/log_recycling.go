@@ -1,6 +1,8 @@
 package local
 
 import (
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -12,6 +14,31 @@ import (
 type logRecycling struct {
 	vfs.FS
 	renewing atomic.Int32
+
+	mu       sync.Mutex // guards the fields below
+	opened   bool
+	replayed []string
+}
+
+// Remove keeps the logs that were replayed until Pebble has made the next, so that
+// no crash leaves a directory without one. See [home.checkNothingIsMissing].
+func (l *logRecycling) Remove(name string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.opened && strings.HasSuffix(name, ".log") {
+		l.replayed = append(l.replayed, name)
+		return nil
+	}
+	return l.FS.Remove(name)
+}
+
+func (l *logRecycling) removeReplayed() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.opened = true
+	for _, name := range l.replayed {
+		_ = l.FS.Remove(name) // The next opening tries again.
+	}
 }
 
 func (l *logRecycling) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/store"
@@ -15,7 +16,7 @@ func (b *backlog) add(other backlog, sign int64) {
 	b.redoCost += sign * other.redoCost
 }
 
-// maintain runs checkpoints and watches the free disk until the store closes.
+// maintain runs checkpoints until the store closes.
 func (s *Store) maintain() {
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
@@ -25,11 +26,12 @@ func (s *Store) maintain() {
 			return
 		case <-s.checkpointWanted:
 		case <-tick.C:
-			if s.checkDisk(); time.Since(last) < checkpointInterval {
+			if time.Since(last) < checkpointInterval {
 				continue
 			}
 		}
-		if err := s.checkpoint(); err != nil {
+		// A write that blew the fuse is for watchDisk to deal with.
+		if err := s.checkpoint(); err != nil && !errors.As(err, new(writeFailure)) {
 			s.logger.Error("storage", "error", err)
 			select { // The cause is unlikely to be gone at once.
 			case <-s.closing:
@@ -44,7 +46,7 @@ func (s *Store) maintain() {
 		default:
 		}
 		s.mu.Lock()
-		if s.needsCheckpoint() {
+		if s.needsCheckpoint() && s.disk.fuse.err() == nil {
 			s.requestCheckpoint()
 		}
 		s.mu.Unlock()
@@ -55,7 +57,7 @@ func (s *Store) checkDisk() {
 	s.mu.Lock()
 	needed := diskReserve + s.keys.usage.dirty
 	s.mu.Unlock()
-	free, known := s.disk.freeBytes()
+	free, known := s.home.freeBytes()
 	s.diskIsLow.Store(known && free < needed)
 }
 
@@ -63,25 +65,30 @@ func (s *Store) needsCheckpoint() bool {
 	return s.keys.usage.dirty > s.budget.dirty || s.backlog.logBytes > s.budget.log || s.backlog.redoCost > maxRedoCost
 }
 
-func (s *Store) requestCheckpoint() {
-	select {
-	case s.checkpointWanted <- struct{}{}:
-	default:
-	}
+func (s *Store) requestCheckpoint() { signal(s.checkpointWanted) }
+
+func (s *Store) isFarBehind() bool {
+	return s.keys.usage.dirty > 2*s.budget.dirty || s.backlog.logBytes > 4*s.budget.log
 }
 
-// waitForRoom holds a writer back while checkpoints are too far behind. It is called with mu held.
-func (s *Store) waitForRoom() error {
-	for s.keys.usage.dirty > 2*s.budget.dirty || s.backlog.logBytes > 4*s.budget.log {
-		if s.closed {
+// waitForTurn holds a transaction back until a failed session is replaced, and if
+// it is throttled, while checkpoints are too far behind. It is called with mu held.
+func (s *Store) waitForTurn(throttle bool) error {
+	for {
+		switch {
+		case s.closed:
 			return store.ErrClosed
-		}
-		s.requestCheckpoint()
-		if s.roomMade.Wait(); s.checkpointErr != nil {
-			return s.checkpointErr
+		case s.mustReload():
+			s.roomMade.Wait()
+		case !throttle || s.refusal != nil || !s.isFarBehind():
+			return s.unreadable
+		default:
+			s.requestCheckpoint()
+			if s.roomMade.Wait(); s.checkpointErr != nil {
+				return s.checkpointErr
+			}
 		}
 	}
-	return nil
 }
 
 // Compact implements [store.Store].
@@ -89,5 +96,5 @@ func (s *Store) Compact(ctx context.Context) error {
 	if err := s.checkpoint(); err != nil {
 		return err
 	}
-	return s.disk.compact(ctx)
+	return s.shared.Load().disk.compact(ctx)
 }

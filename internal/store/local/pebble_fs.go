@@ -1,13 +1,41 @@
 package local
 
 import (
+	"fmt"
+	"io"
+	"strconv"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
-// pebbleFS adjusts how Pebble makes two kinds of file.
+// pebbleFS adjusts how Pebble makes and reads its logs and manifests.
 type pebbleFS struct{ vfs.FS }
+
+// Open refuses a damaged log or manifest, which Pebble would take for a shorter one.
+func (p pebbleFS) Open(name string, opts ...vfs.OpenOption) (vfs.File, error) {
+	findDamage := manifestDamage
+	if digits, isLog := strings.CutSuffix(p.PathBase(name), ".log"); isLog {
+		number, _ := strconv.ParseUint(digits, 10, 64)
+		findDamage = func(data []byte) (int, bool) { return logDamage(data, uint32(number)) }
+	} else if !strings.HasPrefix(p.PathBase(name), "MANIFEST-") {
+		return p.FS.Open(name, opts...)
+	}
+	info, err := p.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	if err := readFile(p.FS, name, func(r io.Reader) error { _, err := io.ReadFull(r, data); return err }); err != nil {
+		return nil, err
+	}
+	if at, damaged := findDamage(data); damaged {
+		return nil, fmt.Errorf("%w: %s fails its checksum at byte %d", store.ErrCorrupt, name, at)
+	}
+	return p.FS.Open(name, opts...)
+}
 
 func (p pebbleFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	// A new manifest's name must be durable before the marker that points to it.

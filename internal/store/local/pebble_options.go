@@ -3,22 +3,29 @@ package local
 import (
 	"fmt"
 	"log/slog"
+	"math"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 )
 
-func pebbleOptions(opts Options, limits budget, lock *pebble.Lock) *pebble.Options {
+func pebbleOptions(d *disk) *pebble.Options {
+	h := d.home
 	o := &pebble.Options{
-		FS:   pebbleFS{opts.FS},
-		Lock: lock,
+		FS:   &d.fuse,
+		Lock: h.lock,
 		// Part of the stored format, so it does not follow Pebble's newest.
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          limits.pebbleCache,
-		MemTableSize:       uint64(limits.memTable),
-		Logger:             pebbleLogger{opts.Logger},
-		// The read that meets damage returns an error. Pebble's default would end the process.
-		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
+		CacheSize:          h.budget.pebbleCache,
+		MemTableSize:       uint64(h.budget.memTable),
+		Logger:             pebbleLogger{h.Logger},
+		// See [disk.awaitCompactions].
+		L0StopWritesThreshold: math.MaxInt32,
+		EventListener: &pebble.EventListener{
+			// The read that meets damage returns an error. Pebble's default would end the process.
+			DataCorruption:  func(pebble.DataCorruptionInfo) {},
+			BackgroundError: d.compactionFailed,
+		},
 	}
 	// Shards are compressed already, and reading them must cost no more than a copy.
 	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
@@ -26,9 +33,6 @@ func pebbleOptions(opts Options, limits budget, lock *pebble.Lock) *pebble.Optio
 	o.EnsureDefaults()
 	return o
 }
-
-// fatalError is the panic with which pebbleLogger stops Pebble.
-type fatalError struct{ error }
 
 type pebbleLogger struct{ log *slog.Logger }
 
@@ -38,6 +42,7 @@ func (l pebbleLogger) Errorf(format string, args ...any) {
 	l.log.Error("storage", "error", fmt.Sprintf(format, args...))
 }
 
+// Fatalf is left with Pebble's own bugs, since the fuse hides failed writes.
 func (pebbleLogger) Fatalf(format string, args ...any) {
-	panic(fatalError{fmt.Errorf(format, args...)})
+	panic(fmt.Errorf(format, args...))
 }

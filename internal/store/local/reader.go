@@ -23,6 +23,7 @@ type tx struct {
 	flipped  []uint64 // of all undo steps
 	removed  []byte   // likewise
 	stages   []*stage // to publish
+	wrote    bool     // logged more than expiry
 	grew     bool     // needs more disk
 	redoCost int64
 
@@ -74,13 +75,13 @@ func (t *tx) entry(key store.Key) *entry {
 
 // expire is always logged, even in a transaction that otherwise only reads or derives.
 func (t *tx) expire(e *entry) {
-	mode, outer, grew, key := t.mode, t.expiring, t.grew, e.key()
+	mode, outer, wrote, grew, key := t.mode, t.expiring, t.wrote, t.grew, e.key()
 	t.mode, t.expiring = logged, e
 	for _, observer := range t.s.observers {
 		t.fail(observer.Expiring(t, key))
 	}
 	t.Delete(key)
-	t.mode, t.expiring, t.grew = mode, outer, grew
+	t.mode, t.expiring, t.wrote, t.grew = mode, outer, wrote, grew
 }
 
 func (t *tx) Info(key store.Key) store.Info { return t.entry(key).info() }

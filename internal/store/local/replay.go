@@ -28,11 +28,11 @@ const (
 	opOneMoreBit
 )
 
-// replay applies the log after the last checkpoint, through the code that wrote it.
-func (s *Store) replay() error {
+// replay applies the log after the last checkpoint and up to a transaction, through the code that wrote it.
+func (s *Store) replay(through uint64) error {
 	var offsets []uint64
-	err := readLog(s.disk, s.seq, func(ops []byte) error {
-		_, err := s.transact(replaying, false, func(t *tx) error {
+	err := readLog(s.disk, s.seq, through, func(ops []byte) error {
+		err := s.run(replaying, func(t *tx) error {
 			in := decoder{rest: ops}
 			for in.more() {
 				t.apply(&in, &offsets)

@@ -120,12 +120,16 @@ func loadBackup(ctx context.Context, path, dir string, opts Options) error {
 	if err := createDirectory(opts.FS, dir); err != nil {
 		return err
 	}
-	d, err := openDisk(dir, opts, divideMemory(opts.Memory))
+	h, err := claim(dir, opts)
 	if err != nil {
 		return err
 	}
+	d, err := h.openDisk(nil)
+	if err != nil {
+		return errors.Join(err, h.lock.Close())
+	}
 	err = readFile(opts.FS, path, func(r io.Reader) error { return d.load(ctx, bufio.NewReaderSize(r, backupBuffer)) })
-	return errors.Join(err, d.close())
+	return errors.Join(err, d.close(store.ErrClosed), h.lock.Close())
 }
 
 // load is the inverse of dump.

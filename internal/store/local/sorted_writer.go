@@ -44,12 +44,12 @@ func (w *sortedWriter) deleteRange(from, to []byte) {
 func (w *sortedWriter) add(kind pebble.InternalKeyKind, key, value []byte) {
 	w.size += len(key) + len(value)
 	if w.table == nil && w.size > maxBatchBytes && w.err == nil {
-		w.err = w.startTable()
+		w.err = markFull(w.startTable())
 	}
 	switch {
 	case w.err != nil:
 	case w.table != nil:
-		w.err = w.addToTable(kind, key, value)
+		w.err = markFull(w.addToTable(kind, key, value))
 	case kind == pebble.InternalKeyKindSet:
 		w.err = w.batch.Set(key, value, nil)
 	case kind == pebble.InternalKeyKindDelete:
@@ -72,8 +72,11 @@ func (w *sortedWriter) addToTable(kind pebble.InternalKeyKind, key, value []byte
 
 func (w *sortedWriter) startTable() error {
 	d := w.disk
-	w.path = d.fs.PathJoin(d.dir, stagingDir, fmt.Sprintf("%d.sst", d.tables.Add(1)))
-	file, err := d.fs.Create(w.path, vfs.WriteCategoryUnspecified)
+	if err := d.fuse.err(); err != nil {
+		return err
+	}
+	w.path = d.home.path(stagingDir, fmt.Sprintf("staged-%d.sst", d.home.tables.Add(1)))
+	file, err := d.home.FS.Create(w.path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
@@ -101,7 +104,7 @@ func (w *sortedWriter) commit(durability *pebble.WriteOptions) error {
 	if w.table == nil {
 		return w.disk.write(durability, func(b *pebble.Batch) { _ = b.Apply(&w.batch, nil) })
 	}
-	err := w.table.Close()
+	err := markFull(w.table.Close())
 	if w.table = nil; err != nil {
 		return err
 	}
@@ -110,7 +113,7 @@ func (w *sortedWriter) commit(durability *pebble.WriteOptions) error {
 	if err != nil {
 		return err
 	}
-	return w.disk.use(func(db *pebble.DB) error { return db.Ingest(context.Background(), []string{w.path}) })
+	return w.disk.change(func(db *pebble.DB) error { return db.Ingest(context.Background(), []string{w.path}) })
 }
 
 func (w *sortedWriter) discard() {
@@ -118,7 +121,7 @@ func (w *sortedWriter) discard() {
 		_ = w.table.Close()
 	}
 	if w.path != "" {
-		_ = w.disk.fs.Remove(w.path) // Gone already if Pebble took it; otherwise the next Open clears it.
+		_ = w.disk.home.FS.Remove(w.path) // Gone already if Pebble took it; otherwise the next Open clears it.
 	}
 	*w = sortedWriter{disk: w.disk}
 }

@@ -46,8 +46,9 @@ func (w *runWriter) flush() error { return w.out.commit(pebble.NoSync) }
 
 // stage implements [store.Stage].
 type stage struct {
-	s  *Store
-	mu sync.Mutex // guards the fields below, and the stage's builders
+	s       *Store
+	session *session
+	mu      sync.Mutex // guards the fields below, and the stage's builders
 	// blobs is read without mu when it is published, by which time it is flushed.
 	blobs runWriter
 	err   error
@@ -55,7 +56,8 @@ type stage struct {
 
 // NewStage implements [store.Store].
 func (s *Store) NewStage() store.Stage {
-	return &stage{s: s, blobs: runWriter{run: s.garbage.openRun(), out: sortedWriter{disk: s.disk}}}
+	in := s.shared.Load()
+	return &stage{s: s, session: in, blobs: runWriter{run: in.garbage.openRun(), out: sortedWriter{disk: in.disk}}}
 }
 
 func (st *stage) NewBuilder() store.Builder { return &builder{stage: st} }
@@ -71,7 +73,7 @@ func (st *stage) Close() {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	st.blobs.out.discard()
-	st.s.garbage.abandon(st.blobs.run)
+	st.session.garbage.abandon(st.blobs.run)
 }
 
 type builder struct {
@@ -110,7 +112,7 @@ func (b *builder) Put(number uint32, shard *bitmap.Shard) error {
 
 func (b *builder) Finish() store.Bitmap {
 	slices.SortFunc(b.shards, func(x, y numberedSlot) int { return cmp.Compare(x.number, y.number) })
-	set := &shardSet{cache: b.stage.s.blobs, stage: b.stage}
+	set := &shardSet{cache: b.stage.session.blobs, stage: b.stage}
 	for _, sl := range b.shards {
 		set.put(sl.number, sl.slot)
 	}

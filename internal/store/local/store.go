@@ -37,21 +37,24 @@ type Store struct {
 	logger *slog.Logger
 	redo   func(store.Writer, []byte) error
 
-	disk      *disk
+	home      *home
 	log       *commitLog
-	blobs     *blobCache
-	garbage   *collector
+	shared    atomic.Pointer[session] // the session, for those who hold neither lock
 	diskIsLow atomic.Bool
 
 	mu            sync.Mutex // held for each transaction; guards this group of fields
 	tx            tx
-	keys          *keyTable
 	seq           uint64 // of the last logged transaction
 	backlog       backlog
 	observers     []store.Observer
 	roomMade      sync.Cond
 	checkpointErr error
 	closed        bool
+
+	// These change only under both locks.
+	*session
+	refusal    error // why writes are refused, after one has failed
+	unreadable error // why reads are too
 
 	checkpointing    sync.Mutex // held for each checkpoint; taken before mu
 	checkpointWanted chan struct{}
@@ -70,43 +73,22 @@ func Open(dir string, opts Options) (*Store, error) {
 	if err := prepareDirectory(opts.FS, dir, opts.MustExist); err != nil {
 		return nil, err
 	}
-	limits := divideMemory(opts.Memory)
-	d, err := openDisk(dir, opts, limits)
+	h, err := claim(dir, opts)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{
-		budget: limits, clock: opts.Clock, logger: opts.Logger, redo: opts.Redo,
-		disk: d, blobs: &blobCache{disk: d},
+		budget: h.budget, clock: opts.Clock, logger: opts.Logger, redo: opts.Redo, home: h,
 		checkpointWanted: make(chan struct{}, 1), closing: make(chan struct{}),
 	}
 	s.tx.s, s.roomMade.L = s, &s.mu
-	if err := s.recover(); err != nil {
-		return nil, errors.Join(err, d.close())
+	if err := s.start(); err != nil {
+		return nil, errors.Join(err, h.lock.Close())
 	}
 	s.checkDisk()
 	s.background.Go(s.maintain)
+	s.background.Go(s.watchDisk)
 	return s, nil
-}
-
-func (s *Store) recover() error {
-	m, err := readManifest(s.disk)
-	if err != nil {
-		return err
-	}
-	s.seq, s.keys = m.seq, newKeyTable(s.disk, s.blobs, s.budget.cache, m.counts)
-	s.garbage = &collector{disk: s.disk, blobs: s.blobs, nextRun: m.nextRun, open: map[run]struct{}{}, readers: map[run]int{}}
-	for _, r := range m.openRuns {
-		s.garbage.open[r] = struct{}{}
-	}
-	if err := s.replay(); err != nil {
-		return err
-	}
-	s.log = newCommitLog(s.disk, s.seq)
-	if err := s.garbage.recover(m.nextRun); err != nil {
-		return err
-	}
-	return s.garbage.sweep()
 }
 
 // Observe implements [store.Store].
@@ -128,5 +110,5 @@ func (s *Store) Close() error {
 	}
 	close(s.closing)
 	s.background.Wait()
-	return errors.Join(s.checkpoint(), s.disk.close())
+	return errors.Join(s.checkpoint(), s.disk.close(store.ErrClosed), s.home.lock.Close())
 }

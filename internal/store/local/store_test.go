@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -132,31 +131,6 @@ func TestMemoryAndDiskStayBounded(t *testing.T) {
 	}
 	if tables := s.disk.db.Metrics().Total().TablesSize; tables > 2<<20 {
 		t.Errorf("one key of 1.4 MB takes %d bytes", tables)
-	}
-	must(t, s.Close())
-}
-
-func TestFlippedByteIsAnError(t *testing.T) {
-	dir := t.TempDir()
-	s := open(t, dir, Options{Memory: 64 << 20})
-	writeBigKey(t, s, rand.New(rand.NewPCG(3, 4)))
-	must(t, s.Close())
-	tables, _ := filepath.Glob(filepath.Join(dir, pebbleDir, "*.sst"))
-	for _, table := range tables {
-		if data, _ := os.ReadFile(table); len(data) > 1<<20 {
-			data[len(data)/2] ^= 1
-			must(t, os.WriteFile(table, data, 0o600))
-		}
-	}
-
-	s = open(t, dir, Options{Memory: 64 << 20})
-	if err := readBigKey(s); !errors.Is(err, store.ErrCorrupt) {
-		t.Errorf("got error %v, want %v", err, store.ErrCorrupt)
-	}
-	var faults string
-	_ = s.Check(t.Context(), func(fault string) { faults += fault })
-	if !strings.Contains(faults, `key "big"`) {
-		t.Errorf("the check found %q, want the key named", faults)
 	}
 	must(t, s.Close())
 }

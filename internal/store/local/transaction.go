@@ -24,9 +24,6 @@ func (s *Store) Derive(write func(store.Writer) error) error {
 
 // Apply implements [store.Store].
 func (s *Store) Apply(mayGrow bool, body func(store.Writer) error) (store.Ticket, error) {
-	if err := s.log.err(); err != nil { // Its caller may not be waiting for the log at all.
-		return 0, err
-	}
 	seq, err := s.transact(logged, mayGrow, func(t *tx) error { return body(t) })
 	return store.Ticket(seq), err
 }
@@ -39,7 +36,7 @@ func (s *Store) Latest() store.Ticket {
 }
 
 // Durable implements [store.Store].
-func (s *Store) Durable(ticket store.Ticket) bool { return s.log.durable.Load() >= uint64(ticket) }
+func (s *Store) Durable(ticket store.Ticket) bool { return s.log.isDurable(uint64(ticket)) }
 
 // Wait implements [store.Store].
 func (s *Store) Wait(ticket store.Ticket) error { return s.log.wait(uint64(ticket)) }
@@ -56,28 +53,31 @@ func (s *Store) settle(seq uint64, err error) error {
 func (s *Store) transact(mode txMode, throttle bool, body func(*tx) error) (seq uint64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if throttle {
-		if err := s.waitForRoom(); err != nil {
-			return 0, err
-		}
+	if err := s.waitForTurn(throttle); err != nil {
+		return 0, err
 	}
-	if s.closed {
-		return 0, store.ErrClosed
-	}
+	err = s.run(mode, body)
+	return s.seq, err
+}
+
+// run is called with mu held.
+func (s *Store) run(mode txMode, body func(*tx) error) (err error) {
 	t := &s.tx
 	t.mode, t.mayBulk = mode, mode == logged
 	defer t.end() // Rolls back, also on a panic, unless commit has run.
 
-	if err = body(t); t.err != nil {
-		err = t.err
+	switch err = body(t); {
+	case t.err != nil:
+		return t.err
+	case err != nil:
+		return err
+	case s.refusal != nil && (t.wrote || t.bulk):
+		return s.refusal
+	case t.grew && mode == logged && s.diskIsLow.Load():
+		return store.ErrDiskFull
 	}
-	if err == nil && t.grew && mode == logged && s.diskIsLow.Load() {
-		err = store.ErrDiskFull
-	}
-	if err == nil {
-		t.commit()
-	}
-	return s.seq, err
+	t.commit()
+	return nil
 }
 
 func (t *tx) commit() {

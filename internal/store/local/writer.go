@@ -33,7 +33,7 @@ func (t *tx) logAlways(op opCode, key store.Key) bool {
 	if t.mode != logged {
 		return false
 	}
-	t.ops = appendSized(append(t.ops, byte(op), byte(key.Space)), key.Name)
+	t.ops, t.wrote = appendSized(append(t.ops, byte(op), byte(key.Space)), key.Name), true
 	return true
 }
 
