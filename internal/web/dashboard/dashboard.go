@@ -1,20 +1,16 @@
 // Package dashboard serves the pages that show a database in a browser. They
-// are ES modules in assets, sent as they are written, and use only the HTTP API.
+// are ES modules and style sheets in assets, and use only the HTTP API.
 //
-// Modules in assets import downwards: main.js, pages, charts, ui, lib.
+// The modules import downwards: main.js, pages, charts, ui, lib.
 package dashboard
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
-	"html/template"
 	"io/fs"
 	"net/http"
-	"path"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -29,78 +25,57 @@ var (
 	assets embed.FS
 	//go:embed index.html
 	index string
-
-	// Package mime would ask the system, and on Windows may be told that a script is plain text.
-	mediaTypes = map[string]string{".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
-
-	staticImport = regexp.MustCompile(`(?m)^import [^;]*"(\.[^"]+)";`)
+	//go:embed logo.svg
+	logo string
 )
 
 // A file is the reply to one path.
-type file struct {
-	mediaType, caching string
-	content            []byte
-}
+type file struct{ mediaType, caching, content string }
 
 // Handler serves the page at / and its files under /assets/.
 func Handler() http.Handler {
-	files := sync.OnceValues(site)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		byPath, err := files()
-		switch f, found := byPath[r.URL.Path]; {
+		files, err := site()
+		switch f, found := files[r.URL.Path]; {
 		case err != nil:
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		case !found:
 			http.NotFound(w, r)
 		default:
 			w.Header().Set("Content-Security-Policy", policy)
-			w.Header().Set("Content-Type", f.mediaType)
+			w.Header().Set("Content-Type", f.mediaType+"; charset=utf-8")
 			w.Header().Set("Cache-Control", f.caching)
-			_, _ = w.Write(f.content) // It fails only if the browser has gone.
+			fmt.Fprint(w, f.content)
 		}
 	})
 }
 
-// site returns the files by path. The assets' directory is named after their
+// site returns the files by path. Their directory is named after their
 // content, so a browser may keep them for good and never mixes two releases.
-func site() (map[string]file, error) {
-	contents, digest := map[string][]byte{}, sha256.New()
-	err := fs.WalkDir(assets, "assets", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := assets.ReadFile(name)
-		contents[strings.TrimPrefix(name, "assets/")] = content
-		fmt.Fprintf(digest, "%q%q", name, content)
-		return err
-	})
-	if err != nil {
+var site = sync.OnceValues(func() (map[string]file, error) {
+	script, scriptErr := link(assets, "assets/main.js")
+	style, styleErr := join(assets, "assets/base.css", "assets/ui.css", "assets/charts.css")
+	if err := cmp.Or(scriptErr, styleErr); err != nil {
 		return nil, err
 	}
-	dir := fmt.Sprintf("assets/%x", digest.Sum(nil)[:6])
+	dir := fmt.Sprintf("assets/%.6x", sha256.Sum256([]byte(script+style+logo)))
+	const forGood = "private, max-age=31536000, immutable"
+	return map[string]file{
+		"/":                      {"text/html", "no-cache", strings.ReplaceAll(index, "{{dir}}", dir)},
+		"/" + dir + "/script.js": {"text/javascript", forGood, script},
+		"/" + dir + "/style.css": {"text/css", forGood, style},
+		"/" + dir + "/logo.svg":  {"image/svg+xml", forGood, logo},
+	}, nil
+})
 
-	var page bytes.Buffer
-	err = template.Must(template.New("index").Parse(index)).Execute(&page, struct {
-		Dir     string
-		Modules []string
-	}{dir, withImports(contents, "main.js")})
-	files := map[string]file{"/": {"text/html; charset=utf-8", "no-cache", page.Bytes()}}
-	for name, content := range contents {
-		files[path.Join("/", dir, name)] = file{mediaTypes[path.Ext(name)], "private, max-age=31536000, immutable", content}
-	}
-	return files, err
-}
-
-// withImports returns a module and all that it needs to start. The page names
-// them, so that the browser asks for them at once and not a level at a time.
-func withImports(contents map[string][]byte, module string) []string {
-	modules := []string{module}
-	for i := 0; i < len(modules); i++ {
-		for _, match := range staticImport.FindAllSubmatch(contents[modules[i]], -1) {
-			if imported := path.Join(path.Dir(modules[i]), string(match[1])); !slices.Contains(modules, imported) {
-				modules = append(modules, imported)
-			}
+func join(fsys fs.FS, names ...string) (string, error) {
+	var all []byte
+	for _, name := range names {
+		content, err := fs.ReadFile(fsys, name)
+		if err != nil {
+			return "", err
 		}
+		all = append(all, content...)
 	}
-	return modules
+	return string(all), nil
 }

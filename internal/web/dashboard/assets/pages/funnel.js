@@ -11,6 +11,8 @@ import { windowPicker } from "../ui/windowpicker.js";
 
 const mostLaterSteps = 15;
 
+export const title = "Funnel";
+export const about = "How far users get through some steps";
 export const needs = "events";
 export const usualWindow = "30d";
 

@@ -6,6 +6,8 @@ import { coverage, incompleteness, scoped } from "../ui/coverage.js";
 import { card, csvDownload, notes, swatch, tile, tiles } from "../ui/parts.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
+export const title = "Lifecycle";
+export const about = "Who is new, stays, comes back or leaves";
 export const needs = "events";
 export const usualWindow = "180d";
 export const defaults = ({ days }) => ({ per: periodFor(days, 60) });

@@ -12,6 +12,8 @@ import { seriesCard, seriesKinds, usualKind } from "./overview_series.js";
 
 const listedEvents = 5;
 
+export const title = "Overview";
+export const about = "How many users are active";
 export const needs = "events";
 export const usualWindow = "90d";
 export const defaults = ({ days }) => ({ show: usualKind(days) });

@@ -22,15 +22,19 @@ const measures = [
 export async function figures({ params, days, history, catalog: { today }, get }) {
   const day = later(days.first, earlier(earlier(days.last, history.last), addDays(today, -1)));
   const live = day < today && days.last >= today && history.last >= today;
-  const trend = { first: later(addDays(day, 1 - trendDays), "1900-01-01"), last: day };
-  const series = async (range, rolling) => (await get("series", { q: subject(params.event, range), rolling, where: params.where })).rows;
-  const [sofar, ...lines] = await Promise.all([live && series({ first: today, last: today }), ...measures.map(({ rolling }) => series(trend, rolling))]);
+  const first = later(addDays(day, 1 - trendDays), "1900-01-01");
+  async function series({ rolling }) {
+    const q = subject(params.event, { first, last: live && rolling === 1 ? today : day });
+    return (await get("series", { q, rolling, where: params.where })).rows;
+  }
+  const lines = await Promise.all(measures.map(series));
+  const soFar = live && lines[0].pop();
 
   const [daily, , monthly] = lines;
   const ratios = daily.map(({ users }, i) => ({ users: users / monthly[i].users, complete: monthly[i].complete && monthly[i].users > 0 }));
   const label = (name) => [html("b", null, name), ` · ${day < addDays(today, -300) ? format.date(day) : format.dayOfYear(day)}`];
   return tiles(
-    sofar && todayTile(sofar[0], daily.at(-1)),
+    soFar && todayTile(soFar, daily.at(-1)),
     measures.map(({ label: name, against }, i) =>
       tile({
         label: label(name),

@@ -6,6 +6,8 @@ import { queryInput } from "../ui/controls.js";
 import { card, table } from "../ui/parts.js";
 import { usersPanel } from "../ui/users.js";
 
+export const title = "Query";
+export const about = "Count and list any set of users";
 export const needs = "sets";
 
 export function controls() {

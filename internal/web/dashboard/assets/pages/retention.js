@@ -12,6 +12,8 @@ import { windowPicker } from "../ui/windowpicker.js";
 /** A browser takes seconds to lay out a table that has many more cells. */
 const mostCells = 12_000;
 
+export const title = "Retention";
+export const about = "How many of each cohort come back";
 export const needs = "events";
 export const usualWindow = "90d";
 export const defaults = ({ days }) => ({ per: periodFor(days, 31), cohort: "first", unbounded: "false", cells: "shares" });

@@ -9,6 +9,8 @@ import { card, csvDownload, notes, tile, tiles } from "../ui/parts.js";
 import { showUsers } from "../ui/users.js";
 import { windowPicker } from "../ui/windowpicker.js";
 
+export const title = "Stickiness";
+export const about = "On how many days users are active";
 export const needs = "events";
 export const usualWindow = "30d";
 export const fullDays = true;
@@ -25,7 +27,7 @@ export async function render({ params: { where }, subject, get }) {
     return tile({ label, value: format.count(atLeast(days)), detail: `${format.share(atLeast(days), users)} of active users`, onclick });
   };
   const half = Math.ceil(rows.length / 2);
-  const title = (index) => `Active on exactly ${format.plural(rows[index].days, "day")}`;
+  const heading = (index) => `Active on exactly ${format.plural(rows[index].days, "day")}`;
   return [
     tiles(
       tile({ label: "Active users", value: format.count(users), detail: `in ${format.plural(rows.length, "day")}`, onclick: () => showUsers(filtered(subject, where), "Active users") }),
@@ -46,14 +48,14 @@ export async function render({ params: { where }, subject, get }) {
         ticks: evenTicks(rows.map((row) => String(row.days))),
         labelWidth: 2.5,
         describe: (index) => ({
-          title: title(index),
+          title: heading(index),
           rows: [
             { label: "Users", value: format.count(rows[index].users) },
             { label: "Share", value: format.share(rows[index].users, users) },
             { label: "This many or more", value: format.count(atLeast(index + 1)) },
           ],
         }),
-        pick: (index) => showUsers(rows[index].query, title(index)),
+        pick: (index) => showUsers(rows[index].query, heading(index)),
       }),
       notes(!report.complete && "The window is not over, or reaches outside the data, so users lack some of their days.", coverage(report)),
     ),

@@ -10,6 +10,8 @@ const pageSize = 100;
 const [ours, theirs] = [seriesColor(0), seriesColor(3)];
 const kindNames = { event: "event", segment: "segment", uv: "UV" };
 
+export const title = "Storage";
+export const about = "What the data takes, beside what Redis would need";
 export const needs = "all";
 export const defaults = () => ({ kind: "all" });
 export const controls = () => [switcher("kind", "Show", { all: "All", event: "Events", segment: "Segments", uv: "UV" })];

@@ -7,6 +7,8 @@ import { eventPicker, textInput } from "../ui/controls.js";
 import { card, csvDownload, iconButton, table, tile, tiles } from "../ui/parts.js";
 import { idList } from "../ui/users.js";
 
+export const title = "User";
+export const about = "When one user was active";
 export const needs = "events";
 export const controls = () => [textInput("id", "User", { type: "search", placeholder: "An id, then Enter" }), eventPicker()];
 

@@ -17,6 +17,8 @@ const mostPages = 25;
 const mostPeriods = 400;
 const requestsAtOnce = 4;
 
+export const title = "Page UV";
+export const about = "Unique visitors, estimated from HyperLogLogs";
 export const needs = "uv";
 export const usualWindow = "30d";
 export const defaults = ({ days }) => ({ per: periodFor(days, 92) });
@@ -41,9 +43,9 @@ export async function render(view) {
   const dated = rows.filter(({ first }) => first);
   const chosen = matches.filter(({ name, first }) => first && name === params.page);
   const together = `${matches.length > listed.length ? "The largest" : "All"} ${dated.length} pages together`;
-  const title = chosen[0]?.name ?? (dated.length === 1 ? dated[0].name : together);
+  const name = chosen[0]?.name ?? (dated.length === 1 ? dated[0].name : together);
   return [
-    dated.length > 0 && (await visitors(view, title, (range) => estimate(chosen.length > 0 ? chosen : dated, range))),
+    dated.length > 0 && (await visitors(view, name, (range) => estimate(chosen.length > 0 ? chosen : dated, range))),
     pagesCard(view, rows, matches.length, chosen[0]),
   ];
 }

@@ -11,9 +11,9 @@ import { problem } from "../ui/problem.js";
 const way = (title, subtitle, command, ...more) => card({ title, subtitle }, html("pre.snippet", null, command), more);
 
 /** It is made once, so that a refresh loses neither a chosen file nor an error. */
-const form = uploadForm();
+let form;
 
-export function render({ db, today, readOnly, all }, needs) {
+export function welcome({ db, today, readOnly, all }, needs) {
   const redis = `redis-cli -p 6380${db > 0 ? ` -n ${Number(db)}` : ""}`;
   const rollcall = `rollcall${db > 0 ? ` --db ${Number(db)}` : ""}`;
   if (needs === "uv") {
@@ -31,7 +31,7 @@ export function render({ db, today, readOnly, all }, needs) {
       readOnly && html("p", null, "Your password can only read. Writing needs the server's main password."),
     ),
     html("div.columns.pairs", null,
-      way("Import a file", "CSV, JSON Lines, Parquet or an access log, with a user and a time in each row.", `${rollcall} import logins.csv --event login`, !readOnly && form),
+      way("Import a file", "CSV, JSON Lines, Parquet or an access log, with a user and a time in each row.", `${rollcall} import logins.csv --event login`, !readOnly && (form ??= uploadForm())),
       way("Track over HTTP", "A user is a number or any text.", `curl '${url("track")}' \\\n  --json '{"event": "login", "users": [42, "ada"]}'`,
         html("a", { href: `${home}openapi.json` }, "All endpoints")),
       way("Point a Redis client here", "A key that ends in a date is that day of an event. 6380 is the default port.", `${redis} SETBIT login:${today} 42 1`),

@@ -18,3 +18,6 @@ const paths = {
 };
 
 export const icon = (name) => svg("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: paths[name] }));
+
+export const logo = () =>
+  svg("svg.logo", { viewBox: "0 0 32 32", "aria-hidden": "true" }, svg("path", { d: "M9.5 9v14M14 9v14M18.5 9v14M23 9v14M6.5 20.5l19.5-9" }));

@@ -2,7 +2,7 @@
 
 import { html, replace } from "../lib/dom.js";
 import { current, link } from "../lib/route.js";
-import { icon } from "./icons.js";
+import { icon, logo } from "./icons.js";
 import { iconButton } from "./parts.js";
 import { settings } from "./settings.js";
 import { hideTooltip } from "./tooltip.js";
@@ -12,54 +12,59 @@ export function buildShell(pages) {
   const preferences = settings();
   const [heading, about] = [html("h1", { tabindex: -1 }), html("p")];
   const [freshness, controlsBox, content] = [html("span.freshness"), html("div.controls"), html("div.content")];
-  const logo = html("img", { src: document.querySelector("link[rel=icon]").href, alt: "" });
 
   document.body.prepend(
     html("button.button.skip", { onclick: () => heading.focus() }, "Skip to the page"),
     html("div.shell", null,
-      html("aside.sidebar", null, html("div.brand", null, logo, "Rollcall"), html("nav", { "aria-label": "Pages" }, links), preferences.element),
+      html("aside.sidebar", null, html("div.brand", null, logo(), "Rollcall"), html("nav", { "aria-label": "Pages" }, links), preferences.element),
       html("main", null, html("header", null, html("div", null, heading, about), freshness, wallButton()), controlsBox, content)),
   );
 
-  let shownName, shownPage, drawnAt;
+  let shownPage, controlled, drawnAt;
   let controls = [];
 
   function showControls(page, view) {
-    if (page !== shownPage) controls = page?.controls() ?? [];
-    if (page !== shownPage) replace(controlsBox, controls.map(({ element }) => element));
-    shownPage = page;
+    if (page !== controlled) {
+      [controlled, controls] = [page, page?.controls() ?? []];
+      replace(controlsBox, controls.map(({ element }) => element));
+    }
     for (const control of controls) control.show?.(view);
+  }
+
+  function show(nodes, time) {
+    keepingPlace(content, () => replace(content, nodes));
+    hideTooltip();
+    content.ariaBusy = "false";
+    drawnAt = time;
+    Object.assign(freshness, { className: "freshness", title: "", textContent: time ? `Updated ${time}` : "" });
   }
 
   return {
     showControls,
     showCatalog: preferences.show,
 
-    beginPage(name) {
-      for (const a of links) Object.assign(a, { href: link(a.dataset.page), ariaCurrent: a.dataset.page === name ? "page" : null });
+    beginPage(page) {
+      for (const a of links) Object.assign(a, { href: link(a.dataset.page), ariaCurrent: pages[a.dataset.page] === page ? "page" : null });
       preferences.showDatabase();
       content.ariaBusy = "true";
-      if (name === shownName) return;
-      document.title = `${pages[name].title} · Rollcall`;
-      replace(heading, pages[name].title);
-      replace(about, pages[name].about);
+      if (page === shownPage) return;
+      document.title = `${page.title} · Rollcall`;
+      replace(heading, page.title);
+      replace(about, page.about);
       replace(content);
       showControls(null);
-      if (shownName) heading.focus();
-      shownName = name;
+      if (shownPage) heading.focus();
+      shownPage = page;
       requestAnimationFrame(() => links.find((a) => a.ariaCurrent).scrollIntoView({ block: "nearest", inline: "center" }));
     },
 
-    showContent(nodes, { failed = false } = {}) {
-      keepingPlace(content, () => replace(content, nodes));
-      hideTooltip();
-      content.ariaBusy = "false";
-      content.dataset.address = location.hash;
-      drawnAt = failed ? null : new Date().toTimeString().slice(0, 8);
-      Object.assign(freshness, { className: "freshness", title: "", textContent: drawnAt ? `Updated ${drawnAt}` : "" });
-      // The frame after this one begins when this one has been painted.
-      requestAnimationFrame(() => setTimeout(() => performance.getEntriesByName("drawn").length || performance.mark("drawn")));
+    showContent(nodes) {
+      // The benchmark reads this mark. A task that is queued during a frame runs after its painting.
+      if (!performance.getEntriesByName("drawn").length) requestAnimationFrame(() => setTimeout(() => performance.mark("drawn")));
+      show(nodes, new Date().toTimeString().slice(0, 8));
     },
+
+    showFailure: (node) => show(node, null),
 
     showStale(error) {
       if (drawnAt) Object.assign(freshness, { className: "freshness stale", title: error.message, textContent: `No answer since ${drawnAt}` });
