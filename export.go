@@ -121,6 +121,8 @@ func (db *DB) chooseForExport(ctx context.Context, names []string) (exportChoice
 		for _, text = range names {
 			if keys, unknown, err = db.appendNamedKeys(tx, keys, text); err != nil {
 				return err
+			} else if len(keys) > MaxExportKeys {
+				break
 			}
 		}
 		if len(keys) > MaxExportKeys {

@@ -54,7 +54,7 @@ type ImportSummary struct {
 // Import reads a file of activity, one row for each thing that a user did:
 // CSV or other delimited text, JSON Lines, Parquet or an access log. It also
 // reads what [DB.Export] writes, and Roaring files. Any of them may be compressed
-// with gzip or zstd. The name is for messages.
+// with gzip, zstd or bzip2. The name is for messages.
 //
 // The file is stored whole or not at all, and importing it again changes
 // nothing. A fault in a row is a [*RowError].
@@ -64,7 +64,9 @@ func (db *DB) Import(ctx context.Context, r io.Reader, name string, opts ImportO
 	}
 	loader := db.NewLoader()
 	defer loader.Discard()
-	read, err := importer.Read(ctx, r, name, opts, eachGroup(name, loader.sketches, loader.addGroup))
+	read, err := importer.Read(ctx, r, name, opts, db.memory, eachGroup(name, loader.sketches, func(set Set, g importer.Group) error {
+		return cmp.Or(loader.addGroup(set, g), checkSetCount(name, len(loader.sets), db.memory))
+	}))
 	if err != nil {
 		return ImportSummary{}, err
 	}
@@ -76,6 +78,16 @@ func (db *DB) Import(ctx context.Context, r io.Reader, name string, opts ImportO
 		return ImportSummary{}, err
 	}
 	return summary, nil
+}
+
+// checkSetCount refuses a file that fills more sets than one transaction can store within the memory.
+func checkSetCount(file string, sets int, memory int64) error {
+	const bytesPerSet, alwaysAllowed = 4 << 10, 10_000
+	if limit := min(max(memory/bytesPerSet, alwaysAllowed), MaxExportKeys); int64(sets) > limit {
+		return fmt.Errorf("%s: it fills more than %d segments and days of events, where the limit is one for each 4 KiB of memory and at most %d; "+
+			"check that --segment and --event-column name columns with few values, or split the file", file, limit, MaxExportKeys)
+	}
+	return nil
 }
 
 // eachGroup returns a function that passes the groups of a file to the sketches or to add.

@@ -23,10 +23,10 @@ func PreviewImport(ctx context.Context, r io.Reader, name string, opts ImportOpt
 	}
 	memory = max(cmp.Or(memory, DefaultMemory()), MinMemory)
 	users, sketches, sets := bulk.NewCensus(memory/bufferShare), bulk.NewSketches(memory/sketchShare), map[Set]bool{}
-	read, err := importer.Read(ctx, r, name, opts, eachGroup(name, sketches, func(set Set, g importer.Group) error {
+	read, err := importer.Read(ctx, r, name, opts, memory, eachGroup(name, sketches, func(set Set, g importer.Group) error {
 		sets[set] = true
 		users.Add(g.Numbers, g.Texts)
-		return set.validate()
+		return cmp.Or(set.validate(), checkSetCount(name, len(sets), memory))
 	}))
 	if err != nil {
 		return ImportSummary{}, err

@@ -110,3 +110,19 @@ func TestPreviewEstimatesBeyondItsMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestImportRefusesMoreSetsThanItsMemoryHolds(t *testing.T) {
+	f, ctx := newFixture(t, MinMemory), t.Context()
+	text := []byte("user,day,order\n")
+	for i := range 10_000 {
+		text = fmt.Appendf(text, "7,2020-01-02,%d\n", i)
+	}
+	opts := ImportOptions{Segments: []string{"order"}}
+	_, importErr := f.db.Import(ctx, bytes.NewReader(text), "f", opts)
+	_, previewErr := PreviewImport(ctx, bytes.NewReader(text), "f", opts, MinMemory)
+	for _, err := range []error{importErr, previewErr} {
+		if err == nil || !strings.Contains(err.Error(), "f: it fills more than 10000 segments and days") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -14,7 +14,7 @@ const (
 	// MaxIDBytes is the length of the longest user id.
 	MaxIDBytes = importer.MaxValueBytes
 	// MaxNameBytes is the length of the longest name of an event or segment.
-	MaxNameBytes = 4096
+	MaxNameBytes = importer.MaxNameBytes
 )
 
 // A Set is a stored set of users: one day of an event, or a segment.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rollcall/rollcall/internal/importer/delimited"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
@@ -29,8 +30,9 @@ var Formats = []Format{Delimited, JSONLines, Parquet, AccessLog, Roaring}
 // A job is the reading of one file.
 type job struct {
 	Options
-	file  string
-	times *timestamp.Parser
+	file   string
+	times  *timestamp.Parser
+	memory int64
 }
 
 // inFile makes an error name the file.
@@ -48,6 +50,26 @@ func binaryFormat(head string) Format {
 	return ""
 }
 
+// foreignFormats say what to do with files that people have, but that cannot be read as they are.
+var foreignFormats = []struct{ magic, advice string }{
+	{"PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
+	{"\xd0\xcf\x11\xe0", "this is an Excel workbook; save the sheet as CSV"},
+	{"\xfd7zXZ\x00", "xz is not read; " + unpackFirst},
+	{"SQLite format 3\x00", "this is a SQLite database; export a table with sqlite3 -header -csv"},
+	{"REDIS00", "this is a dump of Redis; have a Redis load it, and import from that with a redis:// URL"},
+}
+
+func refuseForeign(head string) error {
+	for _, format := range foreignFormats {
+		if strings.HasPrefix(head, format.magic) && strings.ContainsFunc(head, isBinary) {
+			return errors.New(format.advice)
+		}
+	}
+	return nil
+}
+
+func isBinary(r rune) bool { return r < '\t' || r == utf8.RuneError }
+
 func textFormat(head string) Format {
 	switch {
 	case isJSON(head):
@@ -62,6 +84,9 @@ func textFormat(head string) Format {
 func (j job) openRows(in *input, format Format) (source, error) {
 	if format == Parquet {
 		return j.openParquet(in)
+	}
+	if err := refuseForeign(in.head); err != nil {
+		return nil, j.inFile(err)
 	}
 	text, err := in.text(j.Encoding)
 	if err != nil {

@@ -54,14 +54,15 @@ func (c *idList[T]) put(bucket int32, id T) {
 
 // room returns space for every id.
 func (c *idList[T]) room() []T {
-	c.sorted = slices.Grow(c.sorted[:0], len(c.ids))
-	return c.sorted[:len(c.ids)]
+	c.sorted = slices.Grow(c.sorted[:0], len(c.ids))[:len(c.ids)]
+	return c.sorted
 }
 
 func (g *grouper) reset() {
 	// Stale strings would keep whole pages of a Parquet file alive.
 	clear(g.buckets)
 	clear(g.texts.ids)
+	clear(g.texts.sorted)
 	clear(g.index)
 	if g.index == nil {
 		g.index = map[groupKey]int32{}

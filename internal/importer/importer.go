@@ -23,13 +23,13 @@ const (
 	MaxColumns  = delimited.MaxColumns
 	// MaxValueBytes limits a user id, an event name and a segment value.
 	MaxValueBytes = 1024
+	// MaxNameBytes limits the name of an event or a segment, as an export writes it.
+	MaxNameBytes = 4096
 	// MaxUnsettledBytes limits the ids that wait for a date to show the order
 	// of day and month. A numeric id takes about four bytes.
 	MaxUnsettledBytes = 64 << 20
-	// MaxRoaringBytes limits a Roaring file, which is held in memory.
-	MaxRoaringBytes = 1 << 30
-	// MaxLargeRoaringIDs limits its values that need the dictionary. A few
-	// bytes can claim billions of them.
+	// MaxLargeRoaringIDs limits the values of a Roaring file that need the
+	// dictionary. A few bytes can claim billions of them.
 	MaxLargeRoaringIDs = 10_000_000
 )
 
@@ -131,9 +131,10 @@ type Summary struct {
 // Imported returns how many rows were emitted.
 func (s Summary) Imported() int64 { return s.Rows - s.RowsWithoutUser - s.BadRows }
 
-// Read parses the file in r, which may be compressed with gzip or zstd, and
-// passes its users to emit. The name is for messages. Parquet is first copied
-// to a temporary file, unless r is an [io.ReaderAt] and an [io.Seeker].
+// Read parses the file in r, which may be compressed with gzip, zstd or bzip2,
+// and passes its users to emit. The name is for messages. Parquet and Roaring are
+// first copied to a temporary file, unless r is an [io.ReaderAt] and an [io.Seeker].
+// Memory is the database's, a share of which limits Parquet's metadata and pages.
 //
 // Emit runs on the calling goroutine. Of a group it may keep only the name. It
 // is called before the file is known to be good, so the caller must discard
@@ -141,7 +142,7 @@ func (s Summary) Imported() int64 { return s.Rows - s.RowsWithoutUser - s.BadRow
 //
 // Read does not use r after it returns, so cancellation waits for a read that
 // is blocked in r.
-func Read(ctx context.Context, r io.Reader, name string, opts Options, emit func([]Group) error) (Summary, error) {
+func Read(ctx context.Context, r io.Reader, name string, opts Options, memory int64, emit func([]Group) error) (Summary, error) {
 	if err := opts.validate(); err != nil {
 		return Summary{}, err
 	}
@@ -152,7 +153,7 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options, emit func
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	j := job{Options: opts, file: name, times: times}
+	j := job{Options: opts, file: name, times: times, memory: memory}
 	in, err := openInput(ctx, r)
 	if err != nil {
 		return Summary{}, j.inFile(err)
@@ -161,7 +162,7 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options, emit func
 
 	format := cmp.Or(opts.Format, binaryFormat(in.head))
 	if format == Roaring || opts.Save != "" || opts.Day != nil {
-		return j.readRoaring(ctx, in, emit)
+		return j.readRoaring(in, emit)
 	}
 	rows, err := j.openRows(in, format)
 	if err != nil {

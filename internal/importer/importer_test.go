@@ -14,12 +14,15 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+// testMemory leaves Parquet only its least room.
+const testMemory = 16 << 20
+
 // read imports text, and returns its facts as sorted lines such as "active 2020-01-02 7".
 // Text ids are quoted.
 func read(t *testing.T, text string, opts Options) ([]string, Summary, error) {
 	t.Helper()
 	facts := map[string]bool{}
-	summary, err := Read(t.Context(), strings.NewReader(text), "f.csv", opts, func(groups []Group) error {
+	summary, err := Read(t.Context(), strings.NewReader(text), "f.csv", opts, testMemory, func(groups []Group) error {
 		for _, g := range groups {
 			prefix := g.Name
 			if g.Kind != Segment {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,35 +9,22 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const (
-	// readBytes keeps a decompressor's system calls out of a profile.
-	readBytes = 128 << 10
-	// maxZstdWindow is the most that the zstd tool itself accepts by default.
-	maxZstdWindow = 128 << 20
-	// headBytes is enough to recognize a binary format.
-	headBytes = 64
-)
-
-var (
-	gzipMagic = []byte{0x1f, 0x8b}
-	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
-)
+// headBytes is enough to recognize a binary format.
+const headBytes = 64
 
 // An input is a file's bytes, decompressed.
 type input struct {
-	ctx      context.Context
-	plain    *bufio.Reader
-	head     string            // the first of them
-	file     *io.SectionReader // all of them, if they can be read in any order
-	cleanups []func()
+	ctx   context.Context
+	plain *bufio.Reader
+	head  string            // the first of them
+	file  *io.SectionReader // all of them, if they can be read in any order
+	spool *os.File          // holds them, if they came as a stream and are needed in any order
 }
 
 func openInput(ctx context.Context, r io.Reader) (*input, error) {
@@ -46,13 +32,15 @@ func openInput(ctx context.Context, r io.Reader) (*input, error) {
 	if err := in.decompress(); err != nil {
 		return nil, cutShort(err)
 	}
-	head, err := in.plain.Peek(headBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		in.close()
-		return nil, cutShort(err)
-	}
-	in.head = string(head)
 	return in, nil
+}
+
+func (in *input) peekHead() error {
+	head, err := in.plain.Peek(headBytes)
+	if in.head = string(head); errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 // sectionOf returns the rest of r, or nil if r is only a stream.
@@ -73,30 +61,6 @@ func sectionOf(r io.Reader) *io.SectionReader {
 		return nil
 	}
 	return io.NewSectionReader(file, start, end-start)
-}
-
-func (in *input) decompress() error {
-	var plain io.Reader
-	magic, err := in.plain.Peek(len(zstdMagic))
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case bytes.HasPrefix(magic, gzipMagic):
-		if plain, err = gzip.NewReader(bufio.NewReaderSize(in.plain, readBytes)); err != nil {
-			return err
-		}
-	case bytes.HasPrefix(magic, zstdMagic):
-		// With a concurrency of one, the decoder reads only when it is read.
-		decoder, err := zstd.NewReader(in.plain, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxZstdWindow))
-		if err != nil {
-			return err
-		}
-		plain, in.cleanups = decoder, append(in.cleanups, decoder.Close)
-	default:
-		return nil
-	}
-	in.plain, in.file = bufio.NewReader(plain), nil
-	return nil
 }
 
 func (in *input) Read(p []byte) (int, error) {
@@ -139,13 +103,13 @@ func (in *input) whole() (*io.SectionReader, error) {
 	}
 	// Where an open file can be removed, not even a crash leaves it behind.
 	_ = os.Remove(spool.Name())
-	in.cleanups = append(in.cleanups, func() { _, _ = spool.Close(), os.Remove(spool.Name()) })
+	in.spool = spool
 	size, err := io.Copy(spool, in)
 	return io.NewSectionReader(spool, 0, size), err
 }
 
 func (in *input) close() {
-	for _, cleanUp := range in.cleanups {
-		cleanUp()
+	if in.spool != nil {
+		_, _ = in.spool.Close(), os.Remove(in.spool.Name())
 	}
 }

@@ -2,19 +2,21 @@ package importer
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rollcall/rollcall/internal/parquet"
 )
 
 // fixture returns a file that testdata/parquet.sql made.
-func fixture(t *testing.T, name string) string {
+func fixture(t testing.TB, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name+".parquet"))
 	if err != nil {
@@ -54,22 +56,19 @@ func TestParquetTypesAndEncodings(t *testing.T) {
 	expectFacts(t, gzipped(t, fixture(t, "snappy")), Options{}, fixtureFacts(1)...)
 }
 
+var everyParquetColumn = Options{Segments: strings.Fields("narrow floating fixed text even uuid born")}
+
 // readDamaged reads many changed copies of a file, none of which may panic or take much memory.
 func readDamaged(t *testing.T, file string, copies int, opts Options) {
 	t.Helper()
 	rng, refused := rand.New(rand.NewPCG(1, 2)), 0
-	var before, after runtime.MemStats
 	for i := range copies {
 		damaged := []byte(file)
 		for range 1 + i%8 {
 			damaged[rng.IntN(len(damaged))] = []byte{0, 0x7f, 0xff, byte(rng.Uint32())}[rng.IntN(4)]
 		}
-		runtime.ReadMemStats(&before)
-		if _, err := Read(t.Context(), strings.NewReader(string(damaged)), "f", opts, func([]Group) error { return nil }); err != nil {
+		if readAny(t, string(damaged), opts) != nil {
 			refused++
-		}
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 64<<20 {
-			t.Fatalf("copy %d allocated %d bytes", i, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
 	if refused == 0 {
@@ -80,9 +79,31 @@ func readDamaged(t *testing.T, file string, copies int, opts Options) {
 func TestDamagedParquet(t *testing.T) {
 	for _, name := range []string{"snappy", "zstd-v2"} {
 		file := fixture(t, name)
-		readDamaged(t, file, 300, Options{Segments: strings.Fields("narrow floating fixed text even uuid born")})
+		readDamaged(t, file, 300, everyParquetColumn)
 		expectError(t, file[:len(file)-1], Options{}, "cut short")
 	}
 	nested := strings.Repeat("\xfc", 1<<20)
 	expectError(t, "PAR1\x15"+nested+string(binary.LittleEndian.AppendUint32(nil, uint32(len(nested))))+"PAR1", Options{}, "nested")
+}
+
+func parquetOf(t *testing.T, users ...string) string {
+	t.Helper()
+	var file strings.Builder
+	user, day := parquet.Field{Name: "user"}, parquet.Field{Name: "day", IsDate: true}
+	w, err := parquet.NewWriter(&file, &user, &day)
+	user.AddTexts(users)
+	day.RepeatDate(len(users), 1)
+	if err := errors.Join(err, w.EndRows(len(users)), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func TestHeavyParquetPages(t *testing.T) {
+	long := strings.Repeat("x", heavyPageBytes/2)
+	s := expectFacts(t, parquetOf(t, "7", long, "8"), Options{SkipBadRows: true}, "active 1970-01-02 7", "active 1970-01-02 8")
+	if s.Rows != 3 || s.FirstBadRow == nil || s.FirstBadRow.Line != 2 {
+		t.Errorf("got summary %+v", s)
+	}
+	expectError(t, parquetOf(t, long, long, long, long), Options{}, `column "user": a page: it needs more than 32 MiB of memory at once; raise --memory`)
 }

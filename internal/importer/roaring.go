@@ -2,48 +2,26 @@ package importer
 
 import (
 	"cmp"
-	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
+	"github.com/rollcall/rollcall/internal/importer/portable"
 	"github.com/rollcall/rollcall/internal/store"
-)
-
-const (
-	// The cookies that begin a 32-bit bitmap, without runs and with them.
-	plainCookie, runCookie = "\x3a\x30\x00\x00", "\x3b\x30"
-	// A 64-bit file is a count, and then that many 32-bit bitmaps, each after its upper bits.
-	countBytes, upperBytes = 8, 4
-	idsPerGroup            = 1 << 16
 )
 
 var (
 	errNoRoaringSet = errors.New("a Roaring file is one set of users; give --save NAME for a segment, or --event NAME and --day DAY")
 	errNotRoaring   = errors.New("not a portable Roaring file; --save and --day are only for those")
-	errRoaringSize  = fmt.Errorf("a Roaring file may have at most %d MiB; split it", MaxRoaringBytes>>20)
+	errLargeIDs     = fmt.Errorf("it has more than %d values of 2^36 or more, and each of those takes an entry in the dictionary; split the file", MaxLargeRoaringIDs)
 )
 
 // isRoaring requires a NUL, as text may begin with ";0" too.
-func isRoaring(head string) bool {
-	return strings.Contains(head, "\x00") && (hasCookie(head) || isRoaring64(head))
-}
+func isRoaring(head string) bool { return strings.Contains(head, "\x00") && portable.Begins(head) }
 
-func hasCookie(data string) bool {
-	return strings.HasPrefix(data, plainCookie) || strings.HasPrefix(data, runCookie)
-}
-
-func isRoaring64(head string) bool {
-	const first = countBytes + upperBytes
-	return head == strings.Repeat("\x00", countBytes) || len(head) > first && head[4:8] == "\x00\x00\x00\x00" && hasCookie(head[first:])
-}
-
-// readRoaring checks the whole file before it emits a user.
-func (j job) readRoaring(ctx context.Context, in *input, emit func([]Group) error) (Summary, error) {
+// readRoaring reads the file twice, so that it is known to be good before any id enters the dictionary.
+func (j job) readRoaring(in *input, emit func([]Group) error) (Summary, error) {
 	summary := Summary{Format: Roaring}
 	group := Group{Kind: Segment, Name: j.Save}
 	switch {
@@ -53,94 +31,43 @@ func (j job) readRoaring(ctx context.Context, in *input, emit func([]Group) erro
 	case j.Save == "":
 		return Summary{}, j.inFile(errNoRoaringSet)
 	}
-	file, err := loadRoaring(in)
-	if err == nil {
-		summary.Rows, err = file.check()
+	if !portable.Begins(in.head) {
+		return Summary{}, j.inFile(errNotRoaring)
 	}
+	file, err := in.whole()
 	if err != nil {
 		return Summary{}, j.inFile(err)
 	}
-	buffer := make([]uint64, idsPerGroup)
-	return summary, file.eachBitmap(func(base uint64, b *roaring.Bitmap) error {
-		for ids := b.ManyIterator(); ctx.Err() == nil; {
-			if group.Numbers = buffer[:ids.NextMany64(base, buffer)]; len(group.Numbers) == 0 {
-				break
-			}
-			if err := emit([]Group{group}); err != nil {
-				return err
-			}
-		}
-		return ctx.Err()
-	})
-}
-
-// A roaringFile is the bytes of a portable Roaring file.
-type roaringFile struct {
-	data []byte
-	wide bool // of 64 bits
-}
-
-func loadRoaring(in *input) (f roaringFile, err error) {
-	if f.wide = isRoaring64(in.head); !f.wide && !hasCookie(in.head) {
-		return f, errNotRoaring
-	}
-	if in.file != nil && in.file.Size() > MaxRoaringBytes {
-		return f, errRoaringSize
-	}
-	if f.data, err = io.ReadAll(io.LimitReader(in, MaxRoaringBytes+1)); len(f.data) > MaxRoaringBytes {
-		err = errRoaringSize
-	}
-	return f, err
-}
-
-// check returns the number of values.
-func (f roaringFile) check() (values int64, err error) {
-	large := uint64(0)
-	err = f.eachBitmap(func(base uint64, b *roaring.Bitmap) error {
-		if err := b.Validate(); err != nil {
-			return damagedRoaring(err)
-		}
-		if values += int64(b.GetCardinality()); base >= store.FirstTextOffset {
-			large += b.GetCardinality()
+	large := 0
+	err = in.eachContainer(file, func(c portable.Container) error {
+		if summary.Rows += int64(c.Count); c.Base >= store.FirstTextOffset {
+			large += c.Count
 		}
 		if large > MaxLargeRoaringIDs {
-			return fmt.Errorf("it has more than %d values of 2^36 or more, and each of those takes an entry in the dictionary; split the file", MaxLargeRoaringIDs)
+			return errLargeIDs
 		}
 		return nil
 	})
-	return values, err
+	if err != nil {
+		return Summary{}, j.inFile(err)
+	}
+	left := summary.Rows
+	return summary, in.eachContainer(file, func(c portable.Container) error {
+		group.Numbers, left = c.AppendValues(group.Numbers), left-int64(c.Count)
+		if len(group.Numbers) < portable.ContainerValues && left > 0 {
+			return nil
+		}
+		err := emit([]Group{group})
+		group.Numbers = group.Numbers[:0]
+		return err
+	})
 }
 
-// eachBitmap does the 64-bit framing itself, because the library allocates whatever the count claims.
-func (f roaringFile) eachBitmap(visit func(base uint64, b *roaring.Bitmap) error) error {
-	rest, count := f.data, uint64(1)
-	if f.wide {
-		rest, count = rest[countBytes:], binary.LittleEndian.Uint64(rest)
-	}
-	var base uint64
-	for i := range count {
-		if previous := base; f.wide {
-			if len(rest) < upperBytes {
-				return damagedRoaring(io.ErrUnexpectedEOF)
-			}
-			if rest, base = rest[upperBytes:], uint64(binary.LittleEndian.Uint32(rest))<<32; i > 0 && base <= previous {
-				return damagedRoaring(errors.New("its bitmaps are out of order"))
-			}
-		}
-		b := roaring.New()
-		n, err := b.FromBuffer(rest)
-		if err != nil {
-			return damagedRoaring(err)
-		}
-		if err := visit(base, b); err != nil {
+func (in *input) eachContainer(file *io.SectionReader, visit func(portable.Container) error) error {
+	return portable.Read(io.NewSectionReader(file, 0, file.Size()), func(c portable.Container) error {
+		if err := in.ctx.Err(); err != nil {
 			return err
 		}
-		rest = rest[n:]
-	}
-	if len(rest) > 0 {
-		return damagedRoaring(fmt.Errorf("%d bytes follow its end", len(rest)))
-	}
-	return nil
+		return visit(c)
+	})
 }
-
-func damagedRoaring(cause error) error { return fmt.Errorf("the Roaring file is damaged: %w", cause) }

@@ -42,11 +42,3 @@ func TestBillionsOfLargeIDsAreRefusedBeforeAnyIsEmitted(t *testing.T) {
 		t.Errorf("got %d facts and %v", len(facts), err)
 	}
 }
-
-func TestDamagedRoaring(t *testing.T) {
-	b := roaring64.BitmapOf(1, 5, 70000, 1<<33, 1<<50)
-	b.AddRange(1<<20, 1<<20+500)
-	b.AddRange(1<<20+600, 1<<20+900)
-	b.RunOptimize()
-	readDamaged(t, serialized(t, b), 2000, Options{Save: "vip"})
-}

@@ -62,7 +62,7 @@ func TestOrdersConflictAcrossChunks(t *testing.T) {
 }
 
 func TestUnsettledRowsAreLimited(t *testing.T) {
-	_, err := Read(t.Context(), endlessRows(padding+",1/2/2020\n"), "f.csv", Options{}, func([]Group) error {
+	_, err := Read(t.Context(), endlessRows(padding+",1/2/2020\n"), "f.csv", Options{}, testMemory, func([]Group) error {
 		return errors.New("an unsettled row was emitted")
 	})
 	if fault, ok := errors.AsType[*RowError](err); !ok || !strings.Contains(fault.Cause, "--day-first or --month-first") {
@@ -73,7 +73,7 @@ func TestUnsettledRowsAreLimited(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Read(ctx, endlessRows("7,2020-01-02\n"), "f.csv", Options{}, func([]Group) error {
+	_, err := Read(ctx, endlessRows("7,2020-01-02\n"), "f.csv", Options{}, testMemory, func([]Group) error {
 		cancel()
 		return nil
 	})
@@ -84,7 +84,7 @@ func TestCancellation(t *testing.T) {
 
 func TestEmitErrorEndsTheRead(t *testing.T) {
 	full, calls := errors.New("disk full"), 0
-	_, err := Read(t.Context(), endlessRows("7,2020-01-02\n"), "f.csv", Options{}, func([]Group) error {
+	_, err := Read(t.Context(), endlessRows("7,2020-01-02\n"), "f.csv", Options{}, testMemory, func([]Group) error {
 		calls++
 		return full
 	})
@@ -102,7 +102,7 @@ func BenchmarkRead(b *testing.B) {
 	b.SetBytes(int64(text.Len()))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := Read(b.Context(), strings.NewReader(text.String()), "f.csv", Options{}, func([]Group) error { return nil }); err != nil {
+		if _, err := Read(b.Context(), strings.NewReader(text.String()), "f.csv", Options{}, testMemory, func([]Group) error { return nil }); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // The metadata is decoded by parquet-go. Pages are decoded here, because that
 // library allocates whatever a page's header claims. Here every size is checked
-// against the file and against a limit first, so damage is only ever an error.
+// against the file and against the memory allowed first, so damage is only ever an error.
 //
 // Columns inside structs are named by their dotted paths. Lists and maps are
 // not offered, and encrypted files, Brotli and LZO are refused.
@@ -15,13 +15,6 @@ import (
 
 // Magic begins and ends a file.
 const Magic = "PAR1"
-
-// Limits on what is held in memory. Usual writers stay far below them.
-const (
-	MaxFooterBytes = 64 << 20
-	MaxPageBytes   = 256 << 20
-	MaxPageRows    = 1 << 24
-)
 
 // ErrDamaged reports bytes that break the format.
 var ErrDamaged = errors.New("the Parquet file is damaged")

@@ -15,7 +15,7 @@ func errEncoding(e format.Encoding) error {
 }
 
 // decode reads exactly n values that do not refer to a dictionary.
-func (c *Column) decode(encoding format.Encoding, data []byte, n int) (s stored, err error) {
+func (c *Column) decode(encoding format.Encoding, data []byte, n int, room *room) (s stored, err error) {
 	switch {
 	case encoding == format.Plain:
 		return c.decodePlain(data, n)
@@ -28,7 +28,7 @@ func (c *Column) decode(encoding format.Encoding, data []byte, n int) (s stored,
 	case encoding == format.DeltaLengthByteArray && c.holdsBytes():
 		s.texts, err = decodeLengthsFirst(data, n)
 	case encoding == format.DeltaByteArray && c.holdsBytes():
-		s.texts, err = decodePrefixed(data, n)
+		s.texts, err = decodePrefixed(data, n, room)
 	default:
 		err = errEncoding(encoding)
 	}
@@ -162,16 +162,19 @@ func decodeLengthsFirst(data []byte, n int) ([]string, error) {
 }
 
 // decodePrefixed reads byte arrays that each begin with part of the one before.
-func decodePrefixed(data []byte, n int) ([]string, error) {
+func decodePrefixed(data []byte, n int, room *room) ([]string, error) {
 	shared, data, err := decodeDeltas(data, n, 32)
 	if err != nil {
 		return nil, err
 	}
 	texts, err := decodeLengthsFirst(data, n)
-	previous, size := "", 0
+	previous := ""
 	for i, suffix := range texts {
-		if size += int(shared[i]); shared[i] < 0 || shared[i] > int64(len(previous)) || size > MaxPageBytes {
-			return nil, errPageSize
+		if shared[i] < 0 || shared[i] > int64(len(previous)) {
+			return nil, damaged("a value shares more than the one before it has")
+		}
+		if err := room.spend(shared[i]); err != nil {
+			return nil, fmt.Errorf("a page: %w", err)
 		}
 		previous = previous[:shared[i]] + suffix
 		texts[i] = previous

@@ -29,14 +29,16 @@ type File struct {
 	leaves int
 }
 
-// Open reads a file's metadata.
-func Open(data *io.SectionReader) (*File, error) {
-	footer, err := readFooter(data)
+// Open reads a file's metadata, which may take that many bytes of memory.
+func Open(data *io.SectionReader, memory int64) (*File, error) {
+	room := &room{limit: memory}
+	footer, err := readFooter(data, room)
 	if err != nil {
 		return nil, err
 	}
 	var meta format.FileMetaData
-	if err := decodeMetadata(new(thrift.CompactProtocol).NewReaderFromBytes(footer), &meta, "its footer"); err != nil {
+	in := new(thrift.CompactProtocol).NewReaderFromBytes(footer)
+	if err := decodeMetadata(in, int64(len(footer)), room, &meta, "its footer"); err != nil {
 		return nil, err
 	}
 	if meta.EncryptionAlgorithm.Value != nil {
@@ -63,7 +65,7 @@ func Open(data *io.SectionReader) (*File, error) {
 
 var errEncrypted = errors.New("the Parquet file is encrypted; decrypt it first")
 
-func readFooter(data *io.SectionReader) ([]byte, error) {
+func readFooter(data *io.SectionReader, room *room) ([]byte, error) {
 	trailer, err := readAt(data, data.Size()-trailerBytes, trailerBytes)
 	if err != nil {
 		return nil, err
@@ -73,8 +75,8 @@ func readFooter(data *io.SectionReader) ([]byte, error) {
 		return nil, errEncrypted
 	case string(trailer[4:]) != Magic:
 		return nil, damaged("it has no footer, so it may be cut short")
-	case size > MaxFooterBytes && size < data.Size():
-		return nil, fmt.Errorf("the Parquet footer is larger than %d MiB; split the file", MaxFooterBytes>>20)
+	case size < data.Size() && size > room.limit:
+		return nil, fmt.Errorf("its footer: %w", room.spend(size))
 	default:
 		return readAt(data, data.Size()-trailerBytes-size, size)
 	}

@@ -1,6 +1,12 @@
 package parquet
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
+
+// maxPageRows is the most that a header can say.
+const maxPageRows = math.MaxInt32
 
 // unpack fills dst with numbers of width bits, lowest bit first. Bits past the end of data are zero.
 func unpack[T int32 | int64](dst []T, data []byte, width int) {
@@ -27,7 +33,7 @@ func decodeRuns(data []byte, width, n int) ([]int32, error) {
 			return nil, errShortPage
 		}
 		data = data[used:]
-		length, isPacked := int(min(header>>1, MaxPageRows)), header&1 == 1
+		length, isPacked := int(min(header>>1, maxPageRows)), header&1 == 1
 		count, size := min(length, len(rest)), (width+7)/8
 		if isPacked {
 			count = min(8*length, len(rest))
@@ -79,7 +85,7 @@ func (v *varints) take(n int) []byte {
 func decodeDeltas(data []byte, n, bits int) (values []int64, rest []byte, err error) {
 	in := varints{data: data}
 	blockSize, parts, total, first := in.unsigned(), in.unsigned(), in.unsigned(), in.signed()
-	if in.failed || total != uint64(n) || n == 0 || parts == 0 || blockSize < parts || blockSize > MaxPageRows {
+	if in.failed || total != uint64(n) || n == 0 || parts == 0 || blockSize < parts || blockSize > maxPageRows {
 		return nil, nil, errShortPage
 	}
 	values = make([]int64, n)

@@ -20,18 +20,26 @@ type Reader struct {
 	column *Column
 	groups []format.RowGroup // those not yet begun
 	codecs decompressor
+	room   room  // for the dictionary and one page
+	unread int64 // bytes of the file, since the pages of a column do not overlap
 
 	// The row group that is being read.
-	codec      format.CompressionCodec
-	offset     int64 // of its next page
-	rowsLeft   int64
-	dictionary stored
+	codec           format.CompressionCodec
+	offset          int64 // of its next page
+	rowsLeft        int64
+	dictionary      stored
+	dictionaryBytes int64
 
 	ascending []int32 // 0, 1, 2 and so on, for all pages that need no other indexes
 }
 
-// NewReader starts on one of the file's columns.
-func (f *File) NewReader(c *Column) *Reader { return &Reader{file: f, column: c, groups: f.groups} }
+// NewReader starts on one of the file's columns. Each page, with its dictionary, may take that many bytes of memory.
+func (f *File) NewReader(c *Column, memory int64) *Reader {
+	return &Reader{file: f, column: c, groups: f.groups, room: room{limit: memory}, unread: f.data.Size()}
+}
+
+// Held returns about how many bytes the last rows took, with their dictionary.
+func (r *Reader) Held() int64 { return r.room.spent }
 
 // Next returns the next rows, of which there is at least one, or io.EOF.
 func (r *Reader) Next() (v Values, err error) {
@@ -65,7 +73,8 @@ func (r *Reader) beginGroup() error {
 	if meta.NumValues != group.NumRows || meta.Type != r.column.physical {
 		return damaged("a column does not fit its row group")
 	}
-	r.groups, r.codec, r.rowsLeft, r.dictionary = r.groups[1:], meta.Codec, group.NumRows, stored{}
+	r.groups, r.codec, r.rowsLeft = r.groups[1:], meta.Codec, group.NumRows
+	r.dictionary, r.dictionaryBytes = stored{}, 0
 	if r.offset = meta.DataPageOffset; meta.DictionaryPageOffset > 0 {
 		r.offset = min(r.offset, meta.DictionaryPageOffset)
 	}
@@ -74,6 +83,7 @@ func (r *Reader) beginGroup() error {
 
 // readPage returns no rows for a page that is not a data page.
 func (r *Reader) readPage() (Values, error) {
+	r.room.spent = r.dictionaryBytes
 	header, body, err := r.readRawPage()
 	if err != nil {
 		return Values{}, err
@@ -90,6 +100,7 @@ func (r *Reader) readPage() (Values, error) {
 		return r.decodeV1(&header.DataPageHeader.V, body)
 	case format.DictionaryPage:
 		r.dictionary, err = r.column.decodePlain(body, int(header.DictionaryPageHeader.V.NumValues))
+		r.dictionaryBytes = r.room.spent
 	}
 	return Values{}, err
 }
@@ -102,12 +113,14 @@ func (r *Reader) readRawPage() (header format.PageHeader, body []byte, err error
 	// Statistics can make a header long, but not this long.
 	const maxHeaderBytes = 16 << 20
 	in := new(thrift.CompactProtocol).NewReader(bufio.NewReader(io.NewSectionReader(data, r.offset, maxHeaderBytes)))
-	if err := decodeMetadata(in, &header, "a page's header"); err != nil {
+	if err := decodeMetadata(in, maxHeaderBytes, &r.room, &header, "a page's header"); err != nil {
 		return header, nil, err
 	}
-	rows := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-	if max(header.CompressedPageSize, header.UncompressedPageSize) > MaxPageBytes || rows > MaxPageRows {
-		return header, nil, fmt.Errorf("a page claims more than %d MiB or %d rows; write the file with smaller row groups", MaxPageBytes>>20, MaxPageRows)
+	if r.unread -= int64(in.BytesRead()) + int64(header.CompressedPageSize); r.unread < 0 {
+		return header, nil, damaged("its pages are longer than the file")
+	}
+	if err := r.room.spend(r.column.pageBytes(&header)); err != nil {
+		return header, nil, fmt.Errorf("a page: %w", err)
 	}
 	r.offset += int64(in.BytesRead())
 	if body, err = readAt(data, r.offset, int64(header.CompressedPageSize)); err != nil {
@@ -117,6 +130,17 @@ func (r *Reader) readRawPage() (header format.PageHeader, body []byte, err error
 		return header, nil, damaged("a page fails its checksum")
 	}
 	return header, body, nil
+}
+
+// pageBytes is about what a page takes as it is read, decompressed and decoded.
+func (c *Column) pageBytes(header *format.PageHeader) int64 {
+	rows := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues))
+	packed, plain := int64(header.CompressedPageSize), max(int64(header.UncompressedPageSize), 0)
+	const indexBytes, numberBytes, textBytes = 8, 8, 16
+	if c.holdsBytes() {
+		return packed + 2*plain + rows*(indexBytes+textBytes)
+	}
+	return packed + plain + rows*(indexBytes+numberBytes)
 }
 
 func (r *Reader) decodeV1(header *format.DataPageHeader, body []byte) (_ Values, err error) {
@@ -190,7 +214,7 @@ func (r *Reader) decodeValues(n int, encoding format.Encoding, body []byte) (v V
 		v.stored = r.dictionary
 		v.indexes, err = decodeIndexes(body, n, v.len())
 	default:
-		if v.stored, err = r.column.decode(encoding, body, n); err != nil {
+		if v.stored, err = r.column.decode(encoding, body, n, &r.room); err != nil {
 			return Values{}, err
 		}
 		for len(r.ascending) < n {

@@ -128,6 +128,9 @@ func floatText(f float64, bits int, firstInexact float64) string {
 
 func (c *Column) decimalText(unscaled *big.Int) string {
 	scale := min(max(c.scale, 0), maxDecimalScale)
+	if scale == 0 { // Some warehouses have no other kind of integer.
+		return unscaled.String()
+	}
 	n := new(big.Rat).SetFrac(unscaled, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil))
 	if n.IsInt() {
 		scale = 0

@@ -36,9 +36,15 @@ var errNotALog = errors.New(`not a line of an access log, which begins: CLIENT -
 // It reports whether the line has a place for the forwarded-for header.
 func Split(line string, fields []string) (hasForwarded bool, err error) {
 	clear(fields)
-	who, rest, _ := strings.Cut(line, " [")
-	fields[Time], rest, _ = strings.Cut(rest, "]")
-	request, rest, ok := cutQuoted(rest)
+	// The time is found from the request backwards, since a visitor may put brackets in the remote user.
+	head, _, _ := strings.Cut(line, `] "`)
+	opening := strings.LastIndex(head, " [")
+	if opening < 0 || len(head) == len(line) {
+		return false, errNotALog
+	}
+	who := head[:opening]
+	fields[Time] = head[opening+len(" ["):]
+	request, rest, ok := cutQuoted(line[len(head)+len("]"):])
 	fields[Status], rest = cutWord(rest)
 	if !ok || !splitWho(who, fields) || !isStatus(fields[Status]) {
 		return false, errNotALog

@@ -121,21 +121,38 @@ func (c *cursor) finish(m *moment) bool {
 	if !isDigit(c.peek(0)) {
 		c.skip(spaces + ",:_t")
 	}
+	// Windows in Chinese puts the half of the day first. Only beside an offset would that bear on the day.
+	halved := !isDigit(c.peek(0)) && (c.word("上午") || c.word("下午"))
+	if halved {
+		c.skip(spaces)
+	}
 	c.clock(m)
+	// Java names the zone after its offset.
+	if m.hasOffset && c.peek(0) == '[' && strings.HasSuffix(c.rest, "]") {
+		c.rest = ""
+	}
+	c.require(!halved || !m.hasOffset)
 	return c.done()
 }
 
-// clock reads 8:26, 08:26:00.123, 082600 or 8:26 PM, and the offset after it.
+// clock reads 8:26, 08:26:00.123, 08.26.00, 082600, 8:26 PM or 8时26分, and the offset after it.
 func (c *cursor) clock(m *moment) {
 	m.hour = c.number(1, 2)
-	if c.take(':') {
-		m.minute = c.number(2, 2)
-		if c.take(':') {
+	switch mark := c.peek(0); {
+	case mark == ':', mark == '.' && c.peek(3) == '.': // One point alone begins a fraction of the hour.
+		c.take(mark)
+		if m.minute = c.number(2, 2); c.take(mark) {
 			m.second = c.number(2, 2)
 		}
-	} else if isDigit(c.peek(0)) {
+	case isDigit(mark):
 		m.minute = c.number(2, 2)
 		m.second = c.number(0, 2)
+	case c.word("时"):
+		m.minute = c.number(1, 2)
+		if c.require(c.word("分")); isDigit(c.peek(0)) {
+			m.second = c.number(1, 2)
+			c.require(c.word("秒"))
+		}
 	}
 	c.fraction()
 	if c.rest == "" || c.zulu(m) {
@@ -178,9 +195,9 @@ func (c *cursor) offset(m *moment) {
 	c.take(sign)
 	hours := c.number(1, 2)
 	c.take(':')
-	minutes := c.number(0, 2)
-	c.require(hours < 24 && minutes < 60)
-	m.offset, m.hasOffset = hours*3600+minutes*60, true
+	minutes, width := c.digits(2)
+	c.require(hours < 24 && minutes < 60 && width != 1) // +130 could be 1:30 or 13:00.
+	m.offset, m.hasOffset = hours*3600+int(minutes)*60, true
 	if sign == '-' {
 		m.offset = -m.offset
 	}
