@@ -121,6 +121,20 @@ func TestReportsRefuseBadOptions(t *testing.T) {
 	}
 }
 
+func TestReportsRefuseToRepeatAHugeFilter(t *testing.T) {
+	f := newFaultyFixture(t)
+	ctx, where := t.Context(), "vip"+strings.Repeat(" ", 500_000)+"or vip"
+	for _, err := range []error{
+		failure(f.db.Series(ctx, "login[2019]", SeriesOptions{Where: where})),
+		failure(f.db.Series(ctx, "login[2019]", SeriesOptions{Where: where, By: "country"})),
+		failure(f.db.Retention(ctx, "login[2019]", RetentionOptions{Where: where})),
+		failure(f.db.Lifecycle(ctx, "login[2019]", LifecycleOptions{Where: where})),
+		failure(f.db.Stickiness(ctx, "login[2019]", StickinessOptions{Where: where})),
+	} {
+		requireRefusal[*ReportError](t, err, "save the filter as a segment")
+	}
+}
+
 func TestReportsOfAnEventWithoutUsers(t *testing.T) {
 	f := newFaultyFixture(t)
 	for name, report := range f.eachReport("emptied[2019-01]") {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -80,7 +81,7 @@ func (j *lifecycleJob) prepare(p *plan) (left pass, err error) {
 	if p.window.First == calendar.MinDay {
 		return pass{}, refuse("the calendar has no period before %v to compare with: start the window later", p.window.First)
 	}
-	if err := p.RequireUsers(timeline.Through(p.window.Last)); err != nil {
+	if err := cmp.Or(p.checkQueries(lifecycleCells*len(p.periods), p.quoted, p.quoted), p.RequireUsers(timeline.Through(p.window.Last))); err != nil {
 		return pass{}, err
 	}
 	j.report = Lifecycle{Coverage: p.coverage(p.window), Per: p.calendar.Unit}

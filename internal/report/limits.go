@@ -10,6 +10,8 @@ const (
 	// MaxCells limits the rows of a report, and a funnel's steps times its days.
 	// It allows ten years of daily cohorts, followed for a month each.
 	MaxCells = 200_000
+	// MaxQueryBytes limits the queries of a report's cells together, each of which repeats the filter.
+	MaxQueryBytes = 128 << 20
 	// MaxSegments limits the lines of a series. It allows one for each country.
 	MaxSegments = 250
 	// MaxPrefixKeys limits the keys among which a series finds its largest
@@ -39,6 +41,18 @@ func checkRange(option string, value, least, most int) error {
 func checkCells(cells int, remedy string) error {
 	if cells > MaxCells {
 		return refuse("the report has %d cells, and the limit is %d: shorten the window, or %s", cells, MaxCells, remedy)
+	}
+	return nil
+}
+
+// checkQueries refuses that many cells, if their queries are too long. Each holds the filter and the names.
+func (p *plan) checkQueries(cells int, names ...string) error {
+	each := len(p.whereText)
+	for _, name := range names {
+		each += len(name)
+	}
+	if cells*each > MaxQueryBytes {
+		return refuse("the queries of the report's %d cells take more than %d MiB: save the filter as a segment, or shorten the window", cells, MaxQueryBytes>>20)
 	}
 	return nil
 }

@@ -117,7 +117,8 @@ func (j *retentionJob) prepare(p *plan) (left pass, err error) {
 	}
 	j.periods = j.followedPeriods(p)
 	j.grid = newCohortGrid(len(p.periods), len(j.periods), j.opts.Periods)
-	if err := cmp.Or(checkCells(j.grid.rows(), "follow fewer periods"), j.requireUsers(p)); err != nil {
+	err = cmp.Or(checkCells(j.grid.rows(), "follow fewer periods"), p.checkQueries(j.grid.cells(), p.quoted, j.back.quoted), j.requireUsers(p))
+	if err != nil {
 		return pass{}, err
 	}
 	j.report = Retention{Coverage: p.coverage(p.window), Per: p.calendar.Unit, Cohort: j.opts.Cohort, Unbounded: j.opts.Unbounded}

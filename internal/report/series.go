@@ -119,10 +119,16 @@ func (j *seriesJob) prepare(p *plan) (left pass, err error) {
 
 func (j *seriesJob) findSegments(p *plan) (err error) {
 	if j.opts.By == "" {
-		return nil
+		return p.checkQueries(len(p.periods), p.quoted)
 	}
 	j.segments, j.report.Omitted, err = j.reporter.largestSegments(p.tx, j.opts.By, cmp.Or(j.opts.Limit, DefaultSegments))
-	return cmp.Or(err, checkCells(len(j.segments)*len(p.periods), "lower the limit"))
+	cells, longest := len(j.segments)*len(p.periods), ""
+	for _, s := range j.segments {
+		if len(s.name) > len(longest) {
+			longest = s.name
+		}
+	}
+	return cmp.Or(err, checkCells(cells, "lower the limit"), p.checkQueries(cells, p.quoted, longest))
 }
 
 // readTable stops at the first period that a write has put out of date, which is usually the last.

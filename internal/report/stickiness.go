@@ -45,6 +45,9 @@ func (r Reporter) Stickiness(ctx context.Context, subject string, opts Stickines
 type stickinessJob struct{ report Stickiness }
 
 func (j *stickinessJob) prepare(p *plan) (left pass, err error) {
+	if err := p.checkQueries(len(p.periods), p.quoted, p.quoted); err != nil {
+		return pass{}, err
+	}
 	j.report = Stickiness{Coverage: p.coverage(p.window), Complete: p.complete(p.window)}
 	days := p.activeDaily(p.window)
 	left = pass{cells: len(days) + 1, users: days, newCounter: func() counter { return stickinessCounter(days) }}
