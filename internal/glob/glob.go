@@ -3,6 +3,19 @@
 // bytes, and every pattern is valid.
 package glob
 
+import "fmt"
+
+// MaxPatternBytes limits a pattern from a client, since others wait while it is tried on key after key.
+const MaxPatternBytes = 1024
+
+// Check refuses a pattern that is too long.
+func Check(pattern string) error {
+	if len(pattern) > MaxPatternBytes {
+		return fmt.Errorf("the pattern is %d bytes long, and the limit is %d", len(pattern), MaxPatternBytes)
+	}
+	return nil
+}
+
 // Match reports whether the whole name matches. It takes time proportional to
 // the product of the lengths at worst.
 func Match(pattern, name string) bool {

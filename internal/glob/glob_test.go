@@ -1,6 +1,8 @@
 package glob
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -35,11 +37,68 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-func FuzzPrefix(f *testing.F) {
+// expressionOf translates a pattern. Each byte becomes the rune of that number.
+func expressionOf(pattern string) *regexp.Regexp {
+	expression := "(?s)^"
+	for _, item := range items.FindAllString(asRunes(pattern), -1) {
+		switch inside, isClass := strings.CutPrefix(item, "["); {
+		case item == "*":
+			expression += ".*"
+		case item == "?":
+			expression += "."
+		case isClass:
+			expression += classOf(inside)
+		default:
+			runes := []rune(item)
+			expression += regexp.QuoteMeta(string(runes[len(runes)-1]))
+		}
+	}
+	return regexp.MustCompile(expression + "$")
+}
+
+const member = `\\.|[^\]]-.|[^\]]`
+
+var (
+	items   = regexp.MustCompile(`(?s)\[\^?(?:` + member + `)*\]?|\\.|.`)
+	members = regexp.MustCompile(`(?s)` + member)
+)
+
+func classOf(text string) string {
+	text, negated := strings.CutPrefix(text, "^")
+	class := `\x{100}` // No byte is this, and a class may not be empty.
+	for _, m := range members.FindAllString(text, -1) {
+		runes := []rune(m)
+		first, last := runes[0], runes[len(runes)-1]
+		if len(runes) == 2 {
+			first = last
+		}
+		class += fmt.Sprintf(`\x{%x}-\x{%x}`, min(first, last), max(first, last))
+	}
+	if negated {
+		return "[^" + class + "]"
+	}
+	return "[" + class + "]"
+}
+
+func asRunes(text string) string {
+	var runes []rune
+	for _, b := range []byte(text) {
+		runes = append(runes, rune(b))
+	}
+	return string(runes)
+}
+
+func FuzzMatch(f *testing.F) {
 	f.Add(`a\*b*`, "a*bc")
+	f.Add(`*[^c-a\]]?[x`, "zz\xff!x")
+	f.Add(`[]*[a-]]\`, "a")
 	f.Fuzz(func(t *testing.T, pattern, name string) {
-		if Match(pattern, name) && !strings.HasPrefix(name, Prefix(pattern)) {
-			t.Errorf("%q matches %q, but does not begin with %q", name, pattern, Prefix(pattern))
+		matches := Match(pattern, name)
+		if expression := expressionOf(pattern); matches != expression.MatchString(asRunes(name)) {
+			t.Errorf("got %t, unlike %s", matches, expression)
+		}
+		if matches && !strings.HasPrefix(name, Prefix(pattern)) {
+			t.Errorf("it matches, but does not begin with %q", Prefix(pattern))
 		}
 	})
 }

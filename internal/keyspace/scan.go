@@ -49,6 +49,9 @@ func shortestAfter(last, name string) string {
 
 // Keys passes each key that matches a pattern to visit, until it returns false.
 func Keys(ctx context.Context, s store.Transactor, db store.Space, pattern string, visit func(name string, info store.Info) bool) error {
+	if err := glob.Check(pattern); err != nil {
+		return err
+	}
 	return store.Walk(ctx, s, db, glob.Prefix(pattern), func(_ store.Reader, name string, info store.Info) bool {
 		return !glob.Match(pattern, name) || visit(name, info)
 	})

@@ -31,6 +31,9 @@ type Usage struct {
 
 // EachUsage passes the usage of each key that matches a pattern to visit. It reads no value of a string.
 func (k *Keyspace) EachUsage(ctx context.Context, s store.Transactor, db store.Space, pattern string, visit func(Usage)) error {
+	if err := glob.Check(pattern); err != nil {
+		return err
+	}
 	visitUnlessList := func(tx store.Reader, name string, info store.Info) (isList bool) {
 		if info.Expired(tx.Now()) || !glob.Match(pattern, name) {
 			return false

@@ -11,7 +11,17 @@ import (
 type Watch struct {
 	existed map[store.Key]bool // the keys, and whether each did
 	spoiled bool
+	bytes   int
 }
+
+// WatchOverhead is about what a key that is watched, or waited for, takes beside its name.
+const WatchOverhead = 256
+
+// Bytes returns about how much memory the watch takes. Its client may call it outside a transaction.
+func (w *Watch) Bytes() int { return w.bytes }
+
+// Spoil makes the watch report a change. It is called inside a transaction.
+func (w *Watch) Spoil() { w.spoiled = true }
 
 // Watch adds a key to a watch.
 func (t Tx) Watch(w *Watch, name string) {
@@ -22,7 +32,7 @@ func (t Tx) Watch(w *Watch, name string) {
 	if w.existed == nil {
 		w.existed = make(map[store.Key]bool)
 	}
-	w.existed[key] = t.Exists(name)
+	w.existed[key], w.bytes = t.Exists(name), w.bytes+len(name)+WatchOverhead
 	t.k.watches[key] = append(t.k.watches[key], w)
 }
 

@@ -119,7 +119,9 @@ func checkLabel(what string, label []byte) error {
 
 func reset(c *call) error {
 	client := c.client
-	client.discard()
+	if client.discard(); client.login != nil && client.level != access.None {
+		client.login.Reset(client.server.StallTimeout)
+	}
 	client.level, client.tracking, c.out.Protocol = client.server.Access.Anonymous(), tracking{}, 2
 	client.editProfile(func(p *profile) { p.name, p.protocol = "", 2 })
 	c.use(0)

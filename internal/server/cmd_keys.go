@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rollcall/rollcall/internal/glob"
 	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -101,7 +102,7 @@ func parseScan(args [][]byte, ofKeys bool) (o scanOptions, err error) {
 				err = errSyntax
 			}
 		case is(args[0], "match") && ofKeys:
-			o.pattern = view(args[1])
+			o.pattern, err = view(args[1]), glob.Check(view(args[1]))
 		case is(args[0], "type") && ofKeys:
 			o.typeName = strings.ToLower(view(args[1]))
 		default:

@@ -30,7 +30,7 @@ func popCommands() []command {
 type taker func(tx keyspace.Tx, name string, out *resp.Writer) error
 
 // reserveItems makes room for a reply before its items are taken, since a refusal would lose them.
-func (c *call) reserveItems(l *keyspace.List, end keyspace.End, n int64) error {
+func (c *call) reserveItems(out *resp.Writer, l *keyspace.List, end keyspace.End, n int64) error {
 	if n <= 1 {
 		return nil // It fitted in a request.
 	}
@@ -39,7 +39,14 @@ func (c *call) reserveItems(l *keyspace.List, end keyspace.End, n int64) error {
 		r = keyspace.Range{First: -n, Last: -1}
 	}
 	l.Range(r, func(int) {}, func(item []byte) { bytes += len(item) })
-	return c.reserve(bytes)
+	if out == c.out {
+		return c.reserve(bytes)
+	}
+	// This is the pusher's goroutine, which may not touch the waiter's buffers.
+	if s := c.client.server; int64(bytes) > s.MaxClientBytes || s.isOverdrawn(int64(bytes), s.buffered.Load()+int64(bytes)) {
+		return errBufferLimit
+	}
+	return nil
 }
 
 // popInto answers with up to n items, as an array.
@@ -68,7 +75,7 @@ func pop(end keyspace.End) func(*call) error {
 		case n < 0:
 			l.Pop(end, 1, c.out.Bulk)
 		default:
-			if err := c.reserveItems(&l, end, n); err != nil {
+			if err := c.reserveItems(c.out, &l, end, n); err != nil {
 				return err
 			}
 			popInto(c.out, &l, end, n)
@@ -117,8 +124,8 @@ func multiPop(c *call) error {
 	}
 	return c.takeOrWait(args[1:1+keys], 1, func(tx keyspace.Tx, name string, out *resp.Writer) error {
 		l, err := tx.List(name)
-		if err == nil && out == c.out { // A waiter is served from what one transaction has just pushed.
-			err = c.reserveItems(&l, end, n)
+		if err == nil {
+			err = c.reserveItems(out, &l, end, n)
 		}
 		if err != nil {
 			return err
@@ -165,10 +172,10 @@ func (c *call) takeOrWait(keys [][]byte, timeoutAt int, take taker, replyEmpty f
 	}
 	if c.flags&blocks == 0 || c.nested {
 		replyEmpty()
-	} else {
+	} else if err = c.client.accountForKeys(keys); err == nil {
 		c.client.block(c.keys(keys), deadline, take)
 	}
-	return nil
+	return err
 }
 
 // parseTimeout returns the zero time for a wait without end.

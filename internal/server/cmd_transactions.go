@@ -26,9 +26,6 @@ type queuedCommands struct {
 	refused  bool // one could not be queued
 }
 
-// queuedOverhead is about what an argument takes beyond its bytes.
-const queuedOverhead = 48
-
 func multi(c *call) error {
 	if c.client.multi != nil {
 		return replyError("ERR MULTI calls can not be nested")
@@ -40,7 +37,7 @@ func multi(c *call) error {
 func (c *client) enqueue(r request) {
 	size, m := 0, c.multi
 	for _, arg := range r.args {
-		size += len(arg) + queuedOverhead
+		size += len(arg) + argOverhead
 	}
 	if m.bytes+int64(size) > c.server.MaxClientBytes || c.account(size) != nil {
 		m.refused = true
@@ -99,6 +96,10 @@ func exec(c *call) error {
 			if err := c.invoke(r); err != nil {
 				return err
 			}
+			// Short replies reserve nothing, and a transaction may have millions.
+			if n := len(c.out.Buf); n > keptBufferBytes && (int64(n) > c.client.server.MaxClientBytes || c.client.account(1) != nil) {
+				return errBufferLimit
+			}
 		}
 		c.tx.ServeWaiters()
 		return nil
@@ -115,6 +116,10 @@ func watch(c *call) error {
 		return replyError("ERR WATCH inside MULTI is not allowed")
 	}
 	c.client.watching = true
+	if err := c.client.accountForKeys(c.args[1:]); err != nil {
+		c.client.watch.Spoil() // An EXEC may be on its way, and must not run unguarded.
+		return err
+	}
 	for _, name := range c.args[1:] {
 		c.tx.Watch(&c.client.watch, view(name))
 	}

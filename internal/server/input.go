@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/internal/access"
+	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/link"
 	"github.com/rollcall/rollcall/internal/resp"
 )
@@ -18,6 +19,8 @@ const (
 	keptBufferBytes  = 128 << 10
 	// maxBatch is how many commands share a transaction: some tens of microseconds.
 	maxBatch = 256
+	// maxArgs limits a request, since an argument of six bytes takes argOverhead more once it is parsed.
+	maxArgs, argOverhead = 1 << 22, 48
 )
 
 const errBufferLimit replyError = "ERR the server's limit on buffered requests and replies was reached"
@@ -38,7 +41,7 @@ type input struct {
 // parse returns the next few complete requests, and any error that follows them.
 func (c *client) parse() ([]request, error) {
 	c.requests, c.args = c.requests[:0], c.args[:0]
-	c.parser.Limits.Unauthenticated = c.level == access.None
+	c.parser.Limits.MaxArgs, c.parser.Limits.Unauthenticated = maxArgs, c.level == access.None
 	for len(c.requests) < maxBatch && c.parsed < len(c.in) {
 		rest := c.in[c.parsed:]
 		args, consumed, err := c.parser.Parse(rest)
@@ -158,17 +161,34 @@ func (c *client) readUntil(done *atomic.Bool, deadline time.Time) error {
 // account counts the client's buffers, with more bytes that it is about to take.
 // Past the server's limit it refuses them, unless the client has only little.
 func (c *client) account(more int) error {
-	size := int64(cap(c.in) + cap(c.out.Buf) + more)
+	size := int64(cap(c.in) + cap(c.out.Buf) + argOverhead*cap(c.args) + c.watch.Bytes() + more)
 	if c.multi != nil {
 		size += c.multi.bytes
 	}
 	if size == c.buffered {
 		return nil
 	}
-	if total := c.server.buffered.Add(size - c.buffered); more > 0 && total > c.server.MaxBufferedBytes && size > 4*keptBufferBytes {
+	if total := c.server.buffered.Add(size - c.buffered); more > 0 && c.server.isOverdrawn(size, total) {
 		c.server.buffered.Add(c.buffered - size)
 		return errBufferLimit
 	}
 	c.buffered = size
 	return nil
+}
+
+// isOverdrawn reports whether a client of that size is to be refused when all have that total.
+func (s *Server) isOverdrawn(size, total int64) bool {
+	return total > s.MaxBufferedBytes && size > 4*keptBufferBytes
+}
+
+// accountForKeys is account for keys that the client is about to watch or wait for.
+func (c *client) accountForKeys(names [][]byte) error {
+	bytes := keyspace.WatchOverhead * len(names)
+	for _, name := range names {
+		bytes += len(name)
+	}
+	if int64(c.watch.Bytes()+bytes) > c.server.MaxClientBytes {
+		return errBufferLimit
+	}
+	return c.account(bytes)
 }

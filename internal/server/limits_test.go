@@ -140,3 +140,44 @@ func TestInlineCommandsAndBrokenInput(t *testing.T) {
 	c.expect("OK", `"two words"`, "-ERR Protocol error: expected '$', got ':'")
 	c.expectEnd()
 }
+
+func TestLimitOnTheReplyOfAServedWaiter(t *testing.T) {
+	s := start(t, server.Options{MaxClientBytes: 3 << 20})
+	waiter, c := s.waiters("BLMPOP 0 1 jobs LEFT COUNT 4")[0], s.dial()
+	for range 4 {
+		c.do("RPUSH draft", megabyte)
+	}
+	c.run("RENAME draft jobs")
+	waiter.expect(limitReached)
+	c.want("LLEN jobs", "4")
+}
+
+func TestLimitOnManyShortRepliesOfATransaction(t *testing.T) {
+	c := start(t, server.Options{MaxClientBytes: 1 << 20}).dial()
+	c.run(slices.Concat([]string{"MULTI", "SET k 1"}, slices.Repeat([]string{"INFO"}, 5000))...)
+	c.want("EXEC", "-EXECABORT Transaction discarded because of: the server's limit on …")
+	c.want("EXISTS k", "0")
+}
+
+func TestLimitOnWatchedAndAwaitedKeys(t *testing.T) {
+	c := start(t, server.Options{MaxClientBytes: 1 << 20}).dial()
+	keys := func(prefix string, n int) string { return " " + strings.Join(numbered(prefix+"%d", n), " ") }
+	c.want("BLPOP"+keys("q", 5000)+" 0", limitReached)
+	c.send("WATCH"+keys("a", 3000), "WATCH"+keys("b", 3000), "MULTI", "SET k 1", "EXEC", "WATCH"+keys("b", 3000))
+	c.expect("OK", limitReached, "OK", "QUEUED", "nil", "OK")
+}
+
+func TestLimitsOnArgumentsAndPatterns(t *testing.T) {
+	c, pattern := connect(t), strings.Repeat("?", 1025)
+	c.send("KEYS "+pattern, "SCAN 0 MATCH "+pattern, "KEYS "+pattern[1:])
+	c.expect("-ERR the pattern is 1025 bytes long, …", "-ERR the pattern is 1025 bytes long, …", "[]")
+	c.write([]byte("*4194305\r\n"))
+	c.expect("-ERR Protocol error: invalid multibulk length")
+	c.expectEnd()
+}
+
+func TestResetStartsTheTimeToAuthenticateAgain(t *testing.T) {
+	c := start(t, server.Options{Access: passwords, StallTimeout: time.Second}).dial()
+	c.write([]byte("AUTH full\r\nRESET\r\n"))
+	c.drain()
+}
