@@ -232,3 +232,49 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// FuzzContainers has each four bytes flip a run of places, so that blocks cross every threshold both ways.
+func FuzzContainers(f *testing.F) {
+	f.Add([]byte{0, 0, 16, 0, 0, 0, 1, 0}, []byte{0, 0, 64, 1, 15, 255, 65, 0})
+	f.Add([]byte{1, 0, 255, 0, 1, 254, 23, 0, 1, 0, 3, 2}, []byte{1, 9, 64, 3, 1, 9, 63, 3})
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		x, wantX := flipped(first)
+		y, wantY := flipped(second)
+		requireEqual(t, "flipped", x, wantX)
+		decoded, err := Decode(x.AppendEncoded(nil))
+		if err != nil || decoded.Validate() != nil || !decoded.Equal(x) {
+			t.Fatalf("it did not survive encoding (error %v)", err)
+		}
+		text := make([]byte, ShardBytes)
+		y.PutBytes(text, 0)
+		requireEqual(t, "by way of a string", FromBytes(text), wantY)
+		var a Accumulator
+		for _, x := range []*Shard{x, decoded} {
+			for name, op := range map[string]struct {
+				apply func()
+				want  *roaring.Bitmap
+			}{
+				"or":     {func() { a.Or(y) }, roaring.Or(wantX, wantY)},
+				"and":    {func() { a.And(y) }, roaring.And(wantX, wantY)},
+				"andnot": {func() { a.AndNot(y) }, roaring.AndNot(wantX, wantY)},
+				"xor":    {func() { a.Xor(y) }, roaring.Xor(wantX, wantY)},
+			} {
+				a.Load(x)
+				op.apply()
+				requireEqual(t, name, a.Shard(), op.want)
+			}
+		}
+	})
+}
+
+func flipped(recipe []byte) (*Shard, *roaring.Bitmap) {
+	s, words := new(Shard), make([]uint64, ShardWords)
+	for r := range slices.Chunk(recipe[:min(len(recipe), 32)/4*4], 4) {
+		for i := range uint32(r[2]) * uint32(r[2]) {
+			place := (uint32(r[0])<<blockBits + uint32(r[1])<<8 + i*(1+uint32(r[3]))) % ShardSize
+			s.Flip(place)
+			words[place/64] ^= 1 << (place % 64)
+		}
+	}
+	return s, roaring.FromDense(words, true)
+}

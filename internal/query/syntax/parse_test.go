@@ -281,6 +281,30 @@ func BenchmarkParse(b *testing.B) {
 	}
 }
 
+// written spells a tree as a query, with the same window for every event.
+func written(e *Expr) string {
+	switch event := Quote(e.Name) + "[..]"; e.Op {
+	case Segment:
+		return Quote(e.Name)
+	case Any:
+		return event
+	case Every:
+		return "every(" + event + ")"
+	case First:
+		return "first(" + event + ")"
+	case AtLeast:
+		return fmt.Sprintf("atleast(%d, %s)", e.N, event)
+	}
+	var operands []string
+	for _, arg := range e.Args {
+		operands = append(operands, written(arg))
+	}
+	for _, arg := range e.Without {
+		operands = append(operands, "not "+written(arg))
+	}
+	return "(" + strings.Join(operands, map[Op]string{And: " and ", Or: " or ", Xor: " xor "}[e.Op]) + ")"
+}
+
 func FuzzParse(f *testing.F) {
 	for _, tc := range validQueries {
 		f.Add(tc.query)
@@ -289,11 +313,18 @@ func FuzzParse(f *testing.F) {
 		f.Add(tc.query)
 	}
 	f.Fuzz(func(t *testing.T, query string) {
+		if named, err := Parse(Quote(query)); query != "" && len(query) < MaxQueryLength/8 && (err != nil || named.Op != Segment || named.Name != query) {
+			t.Fatalf("quoted as a name, it gives %+v, %v", named, err)
+		}
 		expr, err := Parse(query)
 		if (expr == nil) == (err == nil) {
 			t.Fatalf("got %v and %v", expr, err)
 		}
 		if err == nil {
+			// Parentheses around every operand may take a query past the limits.
+			if again, err := Parse(written(expr)); len(query) < MaxNesting && (err != nil || sketch(again) != sketch(expr)) {
+				t.Fatalf("written as %s, it gives %v", written(expr), err)
+			}
 			return
 		}
 		e, ok := errors.AsType[*Error](err)
