@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rollcall/rollcall/internal/migrate"
+	"github.com/rollcall/rollcall/internal/redisnet"
 )
 
 // RedisOptions shape [DB.ImportRedis] and [DB.ExportRedis]. The zero value
@@ -34,7 +35,7 @@ const (
 
 // IsRedisURL reports whether text is meant as the URL of a Redis or Valkey
 // server. Such a text may hold a password, and should not be shown.
-func IsRedisURL(text string) bool { return migrate.IsURL(text) }
+func IsRedisURL(text string) bool { return redisnet.IsURL(text) }
 
 // ImportRedis copies the bitmaps, HyperLogLogs, strings, lists and expiry times
 // of the Redis, Valkey or cluster at redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]

@@ -12,6 +12,7 @@ import (
 	"github.com/rollcall/rollcall/internal/glob"
 	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/progress"
+	"github.com/rollcall/rollcall/internal/redisnet"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -38,7 +39,7 @@ func Export(ctx context.Context, k *keyspace.Keyspace, url string, opts Options)
 }
 
 func exportAll(ctx context.Context, shared transfer, url string) error {
-	e, err := parseEndpoint(url, shared.Options)
+	e, err := redisnet.Parse(url, shared.Password, shared.TLS)
 	if err != nil {
 		return err
 	}
@@ -58,14 +59,14 @@ func exportAll(ctx context.Context, shared transfer, url string) error {
 	}
 	for i, p := range pairs {
 		if err := exporters[i].copyKeys(ctx); err != nil {
-			return fmt.Errorf("exporting to database %d of %s: %w", p.there, e.address, err)
+			return fmt.Errorf("exporting to database %d of %s: %w", p.there, e.Address, err)
 		}
 	}
 	return nil
 }
 
 // pairsToExport always has database 0, so that a wrong URL is an error even with nothing to send.
-func pairsToExport(ctx context.Context, t transfer, e endpoint) (pairs []pair, err error) {
+func pairsToExport(ctx context.Context, t transfer, e redisnet.Endpoint) (pairs []pair, err error) {
 	if p, only, err := t.onlyPair(e); only || err != nil {
 		return []pair{p}, err
 	}

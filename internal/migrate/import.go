@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/progress"
+	"github.com/rollcall/rollcall/internal/redisnet"
 	"github.com/rollcall/rollcall/internal/store"
 	"github.com/rollcall/rollcall/internal/timeline"
 )
@@ -31,7 +32,7 @@ func Import(ctx context.Context, k *keyspace.Keyspace, events *timeline.Timeline
 }
 
 func (im *importer) importAll(ctx context.Context, url string) error {
-	e, err := parseEndpoint(url, im.Options)
+	e, err := redisnet.Parse(url, im.Password, im.TLS)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (im *importer) importAll(ctx context.Context, url string) error {
 	for _, n := range numbers {
 		if n >= store.Databases {
 			im.tally.addKey(n, im.pattern(), verdict{Failed, NoSuchPartner})
-		} else if err := im.importPair(ctx, e, pair{store.Database(n), n}); err != nil && !errors.Is(err, errNoDatabase) {
+		} else if err := im.importPair(ctx, e, pair{store.Database(n), n}); err != nil && !errors.Is(err, redisnet.ErrNoDatabase) {
 			return err
 		}
 	}
@@ -55,7 +56,7 @@ func (im *importer) importAll(ctx context.Context, url string) error {
 }
 
 // findDatabases includes those with copies or perhaps drafts here, since they may be empty there by now.
-func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error) {
+func (im *importer) findDatabases(ctx context.Context, e redisnet.Endpoint) ([]int, error) {
 	r, err := dial(ctx, e, 0)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error
 	defer r.close()
 	numbers, err := r.databases(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", e.address, err)
+		return nil, fmt.Errorf("%s: %w", e.Address, err)
 	}
 	err = im.transact(func(tx store.Writer, _ keyspace.Tx) error {
 		for n := range store.Databases {
@@ -77,7 +78,7 @@ func (im *importer) findDatabases(ctx context.Context, e endpoint) ([]int, error
 	return slices.Compact(numbers), err
 }
 
-func (im *importer) importPair(ctx context.Context, e endpoint, p pair) (err error) {
+func (im *importer) importPair(ctx context.Context, e redisnet.Endpoint, p pair) (err error) {
 	if im.remote, err = dial(ctx, e, p.there); err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (im *importer) importPair(ctx context.Context, e endpoint, p pair) (err err
 	im.task = progress.Start(ctx, fmt.Sprintf("Copying database %d", p.there), im.remote.size(ctx))
 	for _, step := range []func(context.Context) error{im.discardDrafts, im.followDeletions, im.copyKeys, im.indexEvents} {
 		if err := step(ctx); err != nil {
-			return fmt.Errorf("importing database %d of %s: %w", p.there, e.address, err)
+			return fmt.Errorf("importing database %d of %s: %w", p.there, e.Address, err)
 		}
 	}
 	return nil

@@ -1,27 +1,19 @@
 package migrate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/redis/rueidis"
 
+	"github.com/rollcall/rollcall/internal/redisnet"
 	"github.com/rollcall/rollcall/internal/store"
 )
-
-// replyTimeout gives up on a server that has stopped answering.
-const replyTimeout = time.Minute
-
-// errNoDatabase reports a database that the server does not have.
-var errNoDatabase = errors.New("the server has no such database")
 
 // A remote is one database of a server or a cluster.
 type remote struct {
@@ -36,101 +28,52 @@ type remote struct {
 	slotTags       func() []string
 }
 
-func dial(ctx context.Context, e endpoint, database int) (*remote, error) {
-	client, err := e.connect(e.address, database, false)
+func dial(ctx context.Context, e redisnet.Endpoint, database int) (*remote, error) {
+	client, err := e.Connect(database)
 	if err != nil {
 		return nil, err
 	}
-	r := &remote{Client: client, name: e.address}
+	r := &remote{Client: client, name: e.Address}
 	r.slotTags = sync.OnceValue(r.findSlotTags)
 	if err := r.findPrimaries(ctx, e, database); err != nil {
 		r.close()
-		return nil, fmt.Errorf("%s: %w", e.address, err)
+		return nil, fmt.Errorf("%s: %w", e.Address, err)
 	}
 	r.exactDeadlines = r.Do(ctx, r.B().Pexpiretime().Key("rollcall").Build()).Error() == nil
 	return r, nil
 }
 
-func (e endpoint) connect(address string, database int, oneNode bool) (rueidis.Client, error) {
-	client, err := rueidis.NewClient(rueidis.ClientOption{
-		InitAddress: []string{address}, Username: e.user, Password: e.password, TLSConfig: e.tls, SelectDB: database,
-		ForceSingleClient: oneNode, DisableCache: true, ConnWriteTimeout: replyTimeout,
-		DisableRetry: true, // It would wait for ever for a server that has gone.
-	})
-	if err == nil {
-		return client, nil
-	}
-	if refusal, ok := errors.AsType[*rueidis.RedisError](err); ok {
-		// A server may quote the command that it refused, so its words are not passed on.
-		switch text := refusal.Error(); {
-		case strings.Contains(text, "DB index"), strings.Contains(text, "SELECT is not allowed"):
-			err = errNoDatabase
-		case strings.HasPrefix(text, "NOAUTH"):
-			err = errors.New("the server needs a password")
-		case strings.HasPrefix(text, "WRONGPASS"), e.password != "" && strings.Contains(text, e.password[:min(len(e.password), 16)]):
-			err = errors.New("the server refused the user or the password")
-		}
-	}
-	return nil, fmt.Errorf("connecting to database %d of %s: %w", database, address, err)
-}
-
-func (r *remote) findPrimaries(ctx context.Context, e endpoint, database int) error {
+func (r *remote) findPrimaries(ctx context.Context, e redisnet.Endpoint, database int) error {
 	if r.Mode() != rueidis.ClientModeCluster {
 		hello, _ := r.Do(ctx, r.B().Hello().Build()).AsMap() // An old server has no HELLO.
-		if mode := hello["mode"]; text(mode) == "cluster" {
+		if mode := hello["mode"]; redisnet.Text(mode) == "cluster" {
 			return errors.New("this is a cluster, and the user may not list its nodes: allow CLUSTER SLOTS and CLUSTER SHARDS")
 		}
 		r.primaries = []rueidis.Client{r.Client}
 		return nil
 	}
-	ranges, err := r.Do(ctx, r.B().ClusterSlots().Build()).ToArray()
+	reply, err := r.Do(ctx, r.B().ClusterSlots().Build()).ToMessage()
 	if err != nil {
 		return err
 	}
-	seedHost, _, _ := net.SplitHostPort(e.address)
+	ranges, err := redisnet.ParseSlots(reply, e.Address)
+	if err != nil {
+		return err
+	}
 	var addresses []string
 	for _, slots := range ranges {
-		// Its first slot, its last, and then the host and port of its primary.
-		if node := elements(element(slots, 2)); len(node) >= 2 {
-			port, _ := node[1].AsInt64()
-			addresses = append(addresses, net.JoinHostPort(cmp.Or(text(node[0]), seedHost), strconv.FormatInt(port, 10)))
-		}
-	}
-	if len(addresses) == 0 {
-		return errors.New("no node of the cluster has any slots")
+		addresses = append(addresses, slots.Primary)
 	}
 	slices.Sort(addresses)
 	r.name = addresses[0]
 	for _, address := range slices.Compact(addresses) {
-		primary, err := e.connect(address, database, true)
+		primary, err := e.ConnectNode(address, database)
 		if err != nil {
 			return err
 		}
 		r.primaries = append(r.primaries, primary)
 	}
 	return nil
-}
-
-// text, elements and element give the zero value for a reply of another shape.
-func text(m rueidis.RedisMessage) (s string) {
-	if m.IsString() {
-		s, _ = m.ToString()
-	}
-	return s
-}
-
-func elements(m rueidis.RedisMessage) (all []rueidis.RedisMessage) {
-	if m.IsArray() {
-		all, _ = m.ToArray()
-	}
-	return all
-}
-
-func element(m rueidis.RedisMessage, i int) rueidis.RedisMessage {
-	if all := elements(m); i < len(all) {
-		return all[i]
-	}
-	return rueidis.RedisMessage{}
 }
 
 func (r *remote) close() {

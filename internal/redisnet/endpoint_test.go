@@ -1,4 +1,4 @@
-package migrate
+package redisnet
 
 import (
 	"errors"
@@ -15,11 +15,11 @@ func TestURLs(t *testing.T) {
 		"redis://:secret@host":          `host:6379 "" "secret" 0 false`,
 		"redis://secret@host":           `host:6379 "" "secret" 0 false`,
 	} {
-		e, err := parseEndpoint(url, new(Options))
-		if e.database == nil {
-			e.database = new(0)
+		e, err := Parse(url, "", nil)
+		if e.Database == nil {
+			e.Database = new(0)
 		}
-		if got := fmt.Sprintf("%s %q %q %d %v", e.address, e.user, e.password, *e.database, e.tls != nil); err != nil || got != want {
+		if got := fmt.Sprintf("%s %q %q %d %v", e.Address, e.user, e.password, *e.Database, e.tls != nil); err != nil || got != want {
 			t.Errorf("%s: got %s (error %v), want %s", url, got, err, want)
 		}
 	}
@@ -30,7 +30,7 @@ func TestMalformedURLsAreNotQuoted(t *testing.T) {
 		"redis://:sec/ret@host", "redis://ada:12/ret@host", "redis://ada:12#ret@host", "redis://ada:12?ret@host", "redis://:sec%ret@host",
 		"redis:/:secret@host", "redis::secret@host", "redis://", "redis://host:99999", "redis://host/-1", "redis://host?password=secret",
 	} {
-		if _, err := parseEndpoint(url, new(Options)); !IsURL(url) || !errors.Is(err, errURL) {
+		if _, err := Parse(url, "", nil); !IsURL(url) || !errors.Is(err, ErrURL) {
 			t.Errorf("%s: got %v", url, err)
 		}
 	}
