@@ -31,7 +31,14 @@ func Database(n int) Space { return Space(n) }
 // IsObserved reports whether the space is a database or its history.
 func (s Space) IsObserved() bool { return s < firstDerived }
 
-// Database returns the database that an observed space belongs to.
+// IsDerived reports whether the space holds a database's indexes.
+func (s Space) IsDerived() bool { return s >= firstDerived && s < firstPages }
+
+// IsUnordered reports whether a space's keys are only put, deleted and read by
+// name, so that a store need not be able to scan, count or clear them.
+func (s Space) IsUnordered() bool { return s == offsetsByID }
+
+// Database returns the database that an observed or derived space belongs to.
 func (s Space) Database() Space { return s % Databases }
 
 // History returns the space where a database remembers the users of dropped days.
@@ -54,6 +61,13 @@ type Key struct {
 	Space Space
 	Name  string
 }
+
+// FamilySuffix is how many bytes end the name of a derived key. Those that differ
+// only there are a family, and are consistent only with each other.
+const FamilySuffix = 5
+
+// Family returns what the derived keys of one family have in common.
+func (k Key) Family() Key { return k.Space.Key(k.Name[:max(len(k.Name)-FamilySuffix, 0)]) }
 
 // Kind is the type of a value. The numbers are stored.
 type Kind uint8

@@ -2,8 +2,8 @@
 // records, bitmaps cut into shards, and atomic, durable transactions. It also
 // owns the dictionary of user ids, which is built on those.
 //
-// Package local is the embedded implementation, and package storetest checks
-// any implementation.
+// Package local is the embedded implementation, package cluster the one that
+// processes share, and package storetest checks any implementation.
 package store
 
 import (
@@ -48,7 +48,8 @@ type Store interface {
 
 	// Apply is Update that leaves the waiting to the caller, so that many
 	// transactions can share one wait. Nothing that body learns may be shown before
-	// that. Unless mayGrow is set, it does not wait for memory to be freed either.
+	// that. Unless mayGrow is set, it does not wait for memory to be freed either,
+	// and a store that processes share may refuse its writes.
 	Apply(mayGrow bool, body func(Writer) error) (Ticket, error)
 	// Latest returns the ticket of the last transaction, without waiting for one that is running.
 	Latest() Ticket
@@ -175,7 +176,8 @@ type Builder interface {
 }
 
 // An Observer follows the databases and their history. Its methods run inside the
-// transaction that causes them.
+// transaction that causes them. A store that processes share reports the others'
+// writes before its next transaction, those to derived keys and settings too.
 type Observer interface {
 	// Changed reports a write, or the undoing of one.
 	Changed(Change)

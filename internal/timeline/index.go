@@ -76,7 +76,7 @@ const (
 const (
 	indexTag     = 'i'
 	rowTag       = 'r'
-	suffixLength = 5
+	suffixLength = store.FamilySuffix
 )
 
 func (e *Event) derivedKey(tag byte, d calendar.Day) store.Key {

@@ -67,9 +67,7 @@ func (t *Timeline) Close() {
 func (t *Timeline) Ignore(patterns []string) {
 	t.ignored = patterns
 	for db := range t.events {
-		for _, e := range t.events[db] {
-			t.unload(e)
-		}
+		t.unloadAll(store.Database(db))
 	}
 }
 
@@ -132,6 +130,12 @@ func (t *Timeline) makeRoom() {
 	}
 }
 
+func (t *Timeline) unloadAll(db store.Space) {
+	for _, e := range t.events[db] {
+		t.unload(e)
+	}
+}
+
 func (t *Timeline) unload(e *Event) {
 	delete(t.events[e.db], e.name)
 	delete(t.behind, e)
@@ -145,11 +149,14 @@ func (t *Timeline) unload(e *Event) {
 func (t *Timeline) Changed(change store.Change) {
 	key := change.Key
 	db := key.Space.Database()
-	if len(t.events[db]) == 0 {
+	switch {
+	case len(t.events[db]) == 0 || key.Space == store.Settings:
 		return
-	}
-	if change.Cleared {
-		for _, e := range t.events[db] {
+	case change.Cleared:
+		t.unloadAll(db)
+		return
+	case key.Space.IsDerived(): // Another process has replaced the event's indexes.
+		if e := t.events[db][key.Family().Name]; e != nil {
 			t.unload(e)
 		}
 		return
