@@ -19,6 +19,8 @@ var errCacheFull = errors.New("OOM the script cache is full: SCRIPT FLUSH emptie
 // A Cache holds compiled scripts by their SHA-1. It is safe for concurrent use.
 type Cache struct {
 	maxBytes int
+	// compiling admits one script at a time, since a syntax tree can take 200 times its source.
+	compiling sync.Mutex
 
 	mu          sync.Mutex // guards the rest
 	entries     map[string]*entry
@@ -46,6 +48,8 @@ func (c *Cache) Load(source []byte, pinned bool) (*Script, error) {
 		return script, nil
 	}
 	if script == nil {
+		c.compiling.Lock()
+		defer c.compiling.Unlock()
 		var err error
 		if script, err = compile(sha, source); err != nil {
 			return nil, err

@@ -8,8 +8,9 @@ import (
 
 // reserve makes room in a reply for more bytes, if the limits allow.
 func (c *call) reserve(bytes int) error {
+	const framing = 32 // Without room for a length and line ends, a huge string would be copied once more.
 	out := c.out
-	if len(out.Buf)+bytes <= max(cap(out.Buf), keptBufferBytes) {
+	if bytes += framing; len(out.Buf)+bytes <= max(cap(out.Buf), keptBufferBytes) {
 		return nil
 	}
 	if int64(len(out.Buf)+bytes) > c.client.server.MaxClientBytes {
