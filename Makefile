@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint fuzz bench redis node-clients kvrocks duckdb
+.PHONY: build test lint crash race soak fuzz bench redis node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
@@ -23,6 +23,18 @@ FUZZTIME ?= 30s
 FUZZ ?= .
 fuzz:
 	CGO_ENABLED=0 scripts/fuzz $(FUZZTIME) '$(FUZZ)'
+
+# 200 rounds of kill -9 and as many concurrent histories; then a full disk and a power loss at every write, and flipped bytes.
+crash:
+	CGO_ENABLED=0 go test -v -count=1 -timeout 2h -parallel 1 -run 'Kill|DiskFails|Linearizable' ./internal/proof -rounds 200
+	CGO_ENABLED=0 go test -count=1 -timeout 2h ./internal/store/local -exhaustive
+
+# The race detector needs a C compiler. GOFLAGS also reaches the programs that tests build.
+race:
+	CGO_ENABLED=1 GOFLAGS=-race go test -timeout 2h ./...
+
+soak:
+	CGO_ENABLED=0 go test -v -count=1 -timeout 30m -run Soak ./internal/proof -soak 20m
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis kvrocks duckdb
