@@ -19,7 +19,7 @@ var (
 	ErrNoBackup = local.ErrNoBackup
 
 	errBackupNowhere = errors.New("a backup needs a directory")
-	errBackupOfStore = fmt.Errorf("only a data directory can be backed up: %w", errors.ErrUnsupported)
+	errBackupOfStore = fmt.Errorf("only a data directory can be backed up; copy a cluster's database to one instead: %w", errors.ErrUnsupported)
 )
 
 // BackupInfo says when a backup was taken, in which format, and its size and checksum.

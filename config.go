@@ -9,6 +9,7 @@ import (
 
 	"github.com/thlib/go-timezone-local/tzlocal"
 
+	"github.com/rollcall/rollcall/internal/keyspace"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -56,52 +57,61 @@ func (sc storedConfig) parse() (*Config, error) {
 }
 
 func (d *directory) saveConfig(sc storedConfig) error {
-	config, err := sc.parse()
-	if err != nil {
+	if _, err := sc.parse(); err != nil {
 		return err
 	}
 	data, err := json.Marshal(sc)
 	if err != nil {
 		return err
 	}
-	d.configuring.Lock()
-	defer d.configuring.Unlock()
 	if err := d.backend.Update(func(tx store.Writer) error { tx.PutBytes(configKey, store.Bytes, data); return nil }); err != nil {
 		return err
 	}
-	return d.useConfig(config)
+	return d.backend.View(d.useStoredConfig)
 }
 
-func (d *directory) useConfig(config *Config) error {
-	return d.backend.View(func(store.Reader) error {
-		if old := d.config.Swap(config); old == nil || !slices.Equal(old.IgnoreKeys, config.IgnoreKeys) {
-			d.timeline.Ignore(config.IgnoreKeys)
-		}
-		return nil
-	})
-}
-
-func (d *directory) loadConfig() error {
+func (d *directory) useStoredConfig(tx store.Reader) error {
 	var sc storedConfig
-	err := d.backend.View(func(tx store.Reader) error {
-		data := tx.Bytes(configKey)
-		if d.created = data == nil; d.created {
-			return nil
-		}
-		return json.Unmarshal(data, &sc)
-	})
-	if err != nil {
+	if err := json.Unmarshal(tx.Bytes(configKey), &sc); err != nil {
 		return err
-	}
-	if d.created {
-		return d.saveConfig(storedConfig{TimeZone: systemZone(), WeekStart: time.Monday})
 	}
 	config, err := sc.parse()
 	if err != nil {
 		return err
 	}
-	return d.useConfig(config)
+	if old := d.config.Swap(config); old == nil || !slices.Equal(old.IgnoreKeys, config.IgnoreKeys) {
+		d.timeline.Ignore(config.IgnoreKeys)
+	}
+	return nil
 }
+
+func (d *directory) loadConfig() error {
+	err := d.backend.View(func(tx store.Reader) error {
+		if keyspace.IsPartialCopy(tx) {
+			return errPartialCopy
+		}
+		if d.created = tx.Info(configKey).Kind == store.None; d.created {
+			return nil
+		}
+		return d.useStoredConfig(tx)
+	})
+	if err == nil && d.created {
+		err = d.saveConfig(storedConfig{TimeZone: systemZone(), WeekStart: time.Monday})
+	}
+	return err
+}
+
+// configWatcher takes up the settings that another process stores on a cluster.
+type configWatcher struct{ *directory }
+
+func (w configWatcher) Changed(change store.Change) {
+	if change.Key == configKey || (change.Cleared && change.Key.Space == store.Settings) {
+		// If the store cannot be read, it reports a change again once it can.
+		go func() { _ = w.backend.View(w.useStoredConfig) }()
+	}
+}
+
+func (configWatcher) Expiring(store.Writer, store.Key) error { return nil }
 
 // systemZone names the system's zone. Where nothing names one, the clock shows UTC.
 func systemZone() string {

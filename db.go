@@ -3,10 +3,10 @@ package rollcall
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,7 +31,7 @@ const (
 	MinMemory = 16 << 20
 )
 
-// Options configure [Open]. The zero value is a good choice.
+// Options configure [Open] and [Connect]. The zero value is a good choice.
 type Options struct {
 	// Memory is how many bytes the database aims to stay within. The default is
 	// [DefaultMemory]. Data may be far larger, since memory is only a cache. The Go
@@ -44,6 +44,8 @@ type Options struct {
 	LockWait time.Duration
 	// Logger receives the failures of background work. The default is [slog.Default].
 	Logger *slog.Logger
+	// TLS configures a rediss:// URL for Connect. The default trusts the system's authorities.
+	TLS *tls.Config
 
 	// Tests simulate crashes, time and small machines.
 	fs          vfs.FS
@@ -63,7 +65,7 @@ func DefaultMemory() int64 {
 	return max(int64(total/2), MinMemory)
 }
 
-// A DB is one of the databases in an open directory.
+// A DB is one of the databases in an open directory, or on a cluster.
 type DB struct {
 	*directory
 	store store.Transactor
@@ -79,38 +81,51 @@ type directory struct {
 	clock    func() time.Time
 	config   atomic.Pointer[Config]
 	created  bool
-
-	configuring sync.Mutex // keeps config in step with what is stored
 }
 
 // Open opens the directory, which it makes if need be, and returns its database 0.
-func Open(dir string, opts Options) (*DB, error) {
-	if opts.Memory == 0 {
-		opts.Memory = DefaultMemory()
-	}
-	if opts.Memory < MinMemory && !opts.allowTinyDB {
-		return nil, fmt.Errorf("%d bytes of memory is too little: give at least %d MiB", opts.Memory, MinMemory>>20)
-	}
-	if opts.clock == nil {
-		opts.clock = time.Now
-	}
-	logger := cmp.Or(opts.Logger, slog.Default())
-	s, err := local.Open(dir, local.Options{
+func Open(dir string, opts Options) (*DB, error) { return open(dir, opts, openDirectory) }
+
+// A storeOpener opens the store at a place, given options with their defaults.
+type storeOpener func(place string, opts Options) (store.Store, error)
+
+func openDirectory(dir string, opts Options) (store.Store, error) {
+	return local.Open(dir, local.Options{
 		Memory: opts.Memory, MustExist: opts.MustExist, LockWait: opts.LockWait,
-		Logger: logger, Redo: keyspace.Redo, FS: opts.fs, Clock: opts.clock,
+		Logger: opts.Logger, Redo: keyspace.Redo, FS: opts.fs, Clock: opts.clock,
 	})
+}
+
+func (o *Options) setDefaults() error {
+	if o.Memory == 0 {
+		o.Memory = DefaultMemory()
+	}
+	if o.Memory < MinMemory && !o.allowTinyDB {
+		return fmt.Errorf("%d bytes of memory is too little: give at least %d MiB", o.Memory, MinMemory>>20)
+	}
+	if o.Logger = cmp.Or(o.Logger, slog.Default()); o.clock == nil {
+		o.clock = time.Now
+	}
+	return nil
+}
+
+func open(place string, opts Options, openStore storeOpener) (*DB, error) {
+	if err := opts.setDefaults(); err != nil {
+		return nil, err
+	}
+	s, err := openStore(place, opts)
 	if err != nil {
 		return nil, err
 	}
-	d := &directory{backend: s, timeline: timeline.New(s, opts.Memory/16, logger), memory: opts.Memory, clock: opts.clock}
-	db := &DB{directory: d, store: s}
+	d := &directory{backend: s, timeline: timeline.New(s, opts.Memory/16, opts.Logger), memory: opts.Memory, clock: opts.clock}
+	s.Observe(configWatcher{d})
 	if err := d.loadConfig(); err != nil {
 		d.timeline.Close()
 		return nil, errors.Join(err, s.Close())
 	}
 	// Keys start to expire here, now that it is known which are days.
-	d.keyspace = keyspace.New(s, d.timeline, logger)
-	return db, nil
+	d.keyspace = keyspace.New(s, d.timeline, opts.Logger)
+	return &DB{directory: d, store: s}, nil
 }
 
 // Close closes the directory, for all of its databases.

@@ -6,16 +6,20 @@ import (
 	"github.com/rollcall/rollcall/internal/importer"
 	"github.com/rollcall/rollcall/internal/query"
 	"github.com/rollcall/rollcall/internal/query/syntax"
+	"github.com/rollcall/rollcall/internal/redisnet"
 	"github.com/rollcall/rollcall/internal/store"
 	"github.com/rollcall/rollcall/internal/store/local"
 )
 
 // Errors to test for with [errors.Is].
 var (
-	// ErrNoDatabase reports a directory that holds no database.
-	ErrNoDatabase = local.ErrNoDatabase
-	// ErrNewerFormat reports a directory that a later release wrote. It is left untouched.
-	ErrNewerFormat = local.ErrNewerFormat
+	// ErrNoDatabase reports a directory or a cluster that holds no database.
+	ErrNoDatabase = store.ErrNoDatabase
+	// ErrNewerFormat reports a database that a later release wrote. It is left untouched.
+	ErrNewerFormat = store.ErrNewerFormat
+	// ErrUnreachable reports a node of a cluster that neither answered nor was replaced
+	// in time. A write that fails with it may have happened, and is safe to repeat.
+	ErrUnreachable = redisnet.ErrUnreachable
 	// ErrLocked reports a directory that is open elsewhere.
 	ErrLocked = local.ErrLocked
 	// ErrClosed reports the use of a database after [DB.Close].

@@ -18,6 +18,7 @@ type fixture struct {
 	t      *testing.T
 	db     *DB
 	disk   *vfs.MemFS
+	url    string // of a cluster, instead
 	memory int64
 	now    atomic.Int64 // Unix nanoseconds
 }
@@ -29,8 +30,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func newFixture(t *testing.T, memory int64) *fixture {
-	f := &fixture{t: t, disk: vfs.NewCrashableMem(), memory: memory}
+func newFixture(t *testing.T, memory int64) *fixture { return newFixtureAt(t, "", memory) }
+
+func newFixtureAt(t *testing.T, url string, memory int64) *fixture {
+	f := &fixture{t: t, disk: vfs.NewCrashableMem(), url: url, memory: memory}
 	f.now.Store(time.Date(2019, 3, 10, 20, 0, 0, 0, time.UTC).UnixNano())
 	f.open()
 	must(t, f.db.SetConfig(Config{TimeZone: time.UTC, WeekStart: time.Monday}))
@@ -41,13 +44,21 @@ func newFixture(t *testing.T, memory int64) *fixture {
 	return f
 }
 
-func (f *fixture) open() {
-	db, err := Open("/db", Options{
+func (f *fixture) options() Options {
+	return Options{
 		Memory: f.memory, Logger: slog.New(slog.NewTextHandler(failOnWrite{f.t}, nil)),
 		fs: f.disk, allowTinyDB: true, clock: func() time.Time { return time.Unix(0, f.now.Load()) },
-	})
+	}
+}
+
+func (f *fixture) open() {
+	var err error
+	if f.url == "" {
+		f.db, err = Open("/db", f.options())
+	} else {
+		f.db, err = Connect(context.Background(), f.url, f.options())
+	}
 	must(f.t, err)
-	f.db = db
 }
 
 // failOnWrite makes a failure in the background fail the test.

@@ -31,9 +31,13 @@ import (
 // Each script runs twice: on events too small for indexes, and on events that
 // have them because 2,000 more users are active on each day.
 func TestQueryScripts(t *testing.T) {
+	runQueryScripts(t, func(t *testing.T) *fixture { return newFixture(t, 64<<20) })
+}
+
+func runQueryScripts(t *testing.T, newFixture func(*testing.T) *fixture) {
 	datadriven.Walk(t, "testdata/queries", func(t *testing.T, path string) {
 		for _, crowd := range []int{0, 2000} {
-			s := script{fixture: newFixture(t, 64<<20)}
+			s := script{fixture: newFixture(t)}
 			for i := range crowd {
 				s.crowd = append(s.crowd, fmt.Sprint("crowd-", i))
 			}

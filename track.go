@@ -119,10 +119,7 @@ func (db *DB) addUsers(tx store.Writer, set Set, users userList) (changed int, e
 	if err != nil {
 		return 0, err
 	}
-	offsets := users.offsets
-	for _, id := range users.texts {
-		offsets = append(offsets, store.AssignID(tx, id))
-	}
+	offsets := store.AssignIDs(tx, users.offsets, users.texts)
 	for _, spelling := range db.keysOf(tx, set) {
 		if spelling != key {
 			offsets = slices.DeleteFunc(slices.Clone(offsets), func(offset uint64) bool { return tx.HasBit(spelling, offset) })
@@ -135,6 +132,7 @@ func (db *DB) addUsers(tx store.Writer, set Set, users userList) (changed int, e
 
 func (db *DB) removeUsers(tx store.Writer, set Set, users userList) (changed int, err error) {
 	offsets := users.offsets
+	store.ExpectIDs(tx, users.texts)
 	for _, id := range users.texts {
 		if offset, known := store.LookUpID(tx, id); known {
 			offsets = append(offsets, offset)

@@ -87,7 +87,7 @@ func (t Tx) Count() store.KeyCount { return t.w.Count(t.db) }
 
 // Flush removes all keys of the database, and all that is known of its events and of copies into it.
 func (t Tx) Flush() {
-	for _, space := range []store.Space{t.db, t.db.History(), t.db.Derived(), t.db.Pages(), t.db.Origins()} {
+	for _, space := range append(spacesOf(t.db), t.db.Derived()) {
 		t.w.Clear(space)
 	}
 }

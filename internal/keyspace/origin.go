@@ -46,11 +46,15 @@ func (t Tx) Origin(name string) (_ Origin, known bool) {
 
 // SetOrigin remembers a key's origin, and marks the key as a copy from which no bit has been cleared.
 func (t Tx) SetOrigin(name string, o Origin) {
+	t.w.SetFlags(t.db.Key(name), t.Info(name).Flags&^store.Shrunk|store.Copied)
+	t.putOrigin(name, o)
+}
+
+func (t Tx) putOrigin(name string, o Origin) {
 	t.k.buffer = t.k.buffer[:0]
 	for _, word := range [...]uint64{o.Source, o.Digest, uint64(o.Deadline), o.Version} {
 		t.k.buffer = binary.LittleEndian.AppendUint64(t.k.buffer, word)
 	}
-	t.w.SetFlags(t.db.Key(name), t.Info(name).Flags&^store.Shrunk|store.Copied)
 	t.w.PutBytes(t.originKey(name), store.Bytes, t.k.buffer)
 }
 

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"context"
-	"encoding/binary"
 
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -18,7 +17,7 @@ type redoCommand struct {
 func (c redoCommand) encode() []byte {
 	data := []byte{byte(c.op), byte(c.db), byte(c.targetDB)}
 	for _, name := range append([]string{c.target}, c.sources...) {
-		data = append(binary.AppendUvarint(data, uint64(len(name))), name...)
+		data = store.AppendSized(data, name)
 	}
 	return data
 }
@@ -29,14 +28,11 @@ func Redo(w store.Writer, data []byte) error {
 		return store.ErrCorrupt
 	}
 	var names []string
-	for rest := data[3:]; len(rest) > 0; {
-		length, n := binary.Uvarint(rest)
-		if n <= 0 || length > uint64(len(rest)-n) {
-			return store.ErrCorrupt
-		}
-		names, rest = append(names, string(rest[n:n+int(length)])), rest[n+int(length):]
+	d := store.Decoder{Rest: data[3:]}
+	for d.More() {
+		names = append(names, string(d.Sized()))
 	}
-	if len(names) < 2 {
+	if d.Err != nil || len(names) < 2 {
 		return store.ErrCorrupt
 	}
 	var err error

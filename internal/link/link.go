@@ -44,6 +44,8 @@ type Options struct {
 	Sync func(ticket uint64) error
 	// StallTimeout is how long a peer may leave a write blocked.
 	StallTimeout time.Duration
+	// Blocking gives each connection a goroutine, for work that nearly always waits.
+	Blocking bool
 }
 
 // A Runner runs connections.
@@ -59,7 +61,7 @@ func NewRunner(opts Options) *Runner { return &Runner{opts: opts} }
 // Start has serve called with the connection, and closes that afterwards. One goroutine may call it.
 func (r *Runner) Start(conn net.Conn, serve func(Link)) {
 	r.running.Add(1)
-	if r.loops.start(r, conn, serve) {
+	if !r.opts.Blocking && r.loops.start(r, conn, serve) {
 		return
 	}
 	go func() {

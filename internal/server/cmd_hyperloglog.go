@@ -11,5 +11,6 @@ func hyperLogLogCommands() []command {
 }
 
 func pfCount(c *call) error {
-	return c.replyCount(c.tx.PFCount(c.keys(c.args[1:]), c.client.level == access.Write))
+	remember := c.client.level == access.Write && !c.client.server.shared
+	return c.replyCount(c.tx.PFCount(c.keys(c.args[1:]), remember))
 }

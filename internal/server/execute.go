@@ -45,6 +45,9 @@ func (c *client) refusal(r request) error {
 		return replyError("NOAUTH Authentication required.")
 	case c.level == access.Read && r.flags&write != 0:
 		return replyError(fmt.Sprintf("NOPERM User default has no permissions to run the '%s' command", r.name))
+	case r.flags&plain != 0 && c.server.shared:
+		return replyError(fmt.Sprintf("ERR '%s' is not served here, because Rollcall keeps its data on a Redis cluster: "+
+			"send locks, queues, scripts and other plain keys to that cluster itself", r.name))
 	case r.flags&whileBusy == 0 && c.server.gate.busy.Load():
 		return errBusy
 	}

@@ -23,6 +23,10 @@ type gate struct {
 // transact runs body in a transaction of the client's, whose replies must then wait for it.
 func (c *client) transact(flags commandFlags, body func(store.Writer) error) error {
 	s, g := c.server, &c.server.gate
+	if s.shared { // No script runs, and clients must share their round trips.
+		_, err := s.store.Apply(flags&write != 0, body)
+		return err
+	}
 	if g.mu.Lock(); g.busy.Load() {
 		g.mu.Unlock()
 		return errBusy

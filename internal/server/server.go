@@ -73,6 +73,7 @@ type Server struct {
 	db       *rollcall.DB
 	keyspace *keyspace.Keyspace
 	store    store.Store
+	shared   bool // the store is a cluster
 	commands commandTable
 	started  time.Time
 	port     int
@@ -104,7 +105,7 @@ func New(db *rollcall.DB, opts Options) *Server {
 	opts.BusyAfter = cmp.Or(opts.BusyAfter, DefaultBusyAfter)
 	opts.StallTimeout = cmp.Or(opts.StallTimeout, DefaultStallTimeout)
 	return &Server{
-		Options: opts, db: db, keyspace: db.Keyspace(), store: db.Keyspace().Store,
+		Options: opts, db: db, keyspace: db.Keyspace(), store: db.Keyspace().Store, shared: db.OnCluster(),
 		commands: newCommandTable(), scripts: script.NewCache(), runner: script.NewRunner(opts.ScriptMemory),
 		clients: make(map[*client]struct{}),
 	}
@@ -129,6 +130,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	links := link.NewRunner(link.Options{
 		Sync:         func(ticket uint64) error { return s.store.Wait(store.Ticket(ticket)) },
 		StallTimeout: s.StallTimeout,
+		Blocking:     s.shared,
 	})
 	err := s.accept(listener, links)
 

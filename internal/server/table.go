@@ -32,6 +32,7 @@ const (
 	beforeAuth              // needs no password
 	whileBusy               // answered while a script holds the server
 	parent                  // has subcommands
+	plain                   // belongs on the cluster itself, if the store is one
 )
 
 // keyPositions says which arguments are keys. A negative last counts from the end.
@@ -49,10 +50,13 @@ type commandTable map[string]*command
 func newCommandTable() commandTable {
 	table := make(commandTable)
 	for _, c := range slices.Concat(
-		bitCommands(), hyperLogLogCommands(), stringCommands(), listCommands(), popCommands(), keyCommands(), expiryCommands(),
-		transactionCommands(), scriptCommands(), connectionCommands(), clientCommands(), infoCommands(), rollcallCommands(),
-		reportCommands(),
+		bitCommands(), hyperLogLogCommands(), keyCommands(), expiryCommands(), transactionCommands(),
+		connectionCommands(), clientCommands(), infoCommands(), rollcallCommands(), reportCommands(),
 	) {
+		table[c.name] = &c
+	}
+	for _, c := range slices.Concat(stringCommands(), listCommands(), popCommands(), scriptCommands()) {
+		c.flags |= plain
 		table[c.name] = &c
 	}
 	return table

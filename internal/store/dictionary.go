@@ -47,6 +47,18 @@ func LookUpID(tx Reader, id string) (offset uint64, ok bool) {
 	return FirstTextOffset + index, n > 0
 }
 
+// ExpectIDs lets a store fetch the ids together, before they are looked up.
+func ExpectIDs(tx Reader, ids []string) {
+	if len(ids) < 2 {
+		return
+	}
+	hints := make([]Hint, len(ids))
+	for i, id := range ids {
+		hints[i].Name = id
+	}
+	tx.Expect(offsetsByID, hints)
+}
+
 // AssignID returns the offset of an id, which it adds to the dictionary if need be.
 func AssignID(tx Writer, id string) uint64 {
 	return AssignIDs(tx, make([]uint64, 0, 1), []string{id})[0]
@@ -62,6 +74,7 @@ func AssignIDs(tx Writer, offsets []uint64, ids []string) []uint64 {
 		tx.SpliceBytes(key, len(tx.Bytes(key)), 0, page)
 		page = page[:0]
 	}
+	ExpectIDs(tx, ids)
 	for _, id := range ids {
 		offset, known := LookUpID(tx, id)
 		if !known {
@@ -72,7 +85,7 @@ func AssignIDs(tx Writer, offsets []uint64, ids []string) []uint64 {
 			}
 			value = binary.AppendUvarint(value[:0], size)
 			tx.PutBytes(offsetsByID.Key(id), Bytes, value)
-			offset, size, page = FirstTextOffset+size, size+1, appendID(page, id)
+			offset, size, page = FirstTextOffset+size, size+1, AppendSized(page, id)
 		}
 		offsets = append(offsets, offset)
 	}
@@ -101,7 +114,7 @@ func RemoveID(tx Writer, id string) error {
 	ids[index%idsPerPage] = forgotten
 	var page []byte
 	for _, kept := range ids {
-		page = appendID(page, kept)
+		page = AppendSized(page, kept)
 	}
 	tx.PutBytes(pageKey(index), Bytes, page)
 	tx.Delete(offsetsByID.Key(id))
@@ -158,19 +171,14 @@ func pageKey(index uint64) Key {
 	return idsByOffset.Key(string(binary.BigEndian.AppendUint64(nil, index/idsPerPage)))
 }
 
-func appendID(page []byte, id string) []byte {
-	return append(binary.AppendUvarint(page, uint64(len(id))), id...)
-}
-
+// splitPage cuts all the ids from one allocation.
 func splitPage(ids []string, page []byte) []string {
 	text := string(page)
-	for at := 0; at < len(page); {
-		length, n := binary.Uvarint(page[at:])
-		if at += n; n <= 0 || length > uint64(len(page)-at) {
-			break
+	for d := (Decoder{Rest: page}); d.More(); {
+		if length := len(d.Sized()); d.Err == nil {
+			end := len(page) - len(d.Rest)
+			ids = append(ids, text[end-length:end])
 		}
-		ids = append(ids, text[at:at+int(length)])
-		at += int(length)
 	}
 	return ids
 }
@@ -185,6 +193,7 @@ func CheckDictionary(ctx context.Context, s Transactor, report func(fault string
 			if want := min(size-first, idsPerPage); uint64(len(ids)) != want {
 				report(fmt.Sprintf("dictionary: %d ids from number %d, where %d belong", len(ids), first, want))
 			}
+			ExpectIDs(tx, ids)
 			for i, id := range ids {
 				if offset, ok := LookUpID(tx, id); id != forgotten && (!ok || offset != FirstTextOffset+first+uint64(i)) {
 					report(fmt.Sprintf("dictionary: id %q does not lead back to its offset", id))

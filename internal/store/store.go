@@ -15,6 +15,10 @@ import (
 )
 
 var (
+	// ErrNoDatabase reports a place that holds no store.
+	ErrNoDatabase = errors.New("no Rollcall database")
+	// ErrNewerFormat reports a store that a later release wrote.
+	ErrNewerFormat = errors.New("written by a newer Rollcall")
 	// ErrClosed reports the use of a store after Close.
 	ErrClosed = errors.New("the database is closed")
 	// ErrDiskFull reports a write that was refused to keep a reserve of free disk.

@@ -18,8 +18,6 @@ var (
 	logSource string
 	logScript = redisnet.NewScript(logSource)
 
-	// ErrNoDatabase reports a cluster that has no store under the prefix.
-	ErrNoDatabase = errors.New("there is no Rollcall database on that server")
 	// errMoved reports a compare-and-set that failed.
 	errMoved  = errors.New("the store failed over, or this process was paused, before the result was safe: try again")
 	errReaped = errors.New("this process was out of touch for so long that the store dropped its unfinished work: try again")
@@ -94,7 +92,9 @@ func (l log) call(replicate bool, verb string, args ...string) (redisnet.Reply, 
 	replies, err := do(logScript.On(l.key, append([]string{verb, string(l.me)}, args...)...))
 	switch {
 	case err != nil && strings.Contains(err.Error(), "NODATABASE"):
-		return redisnet.Reply{}, fmt.Errorf("%w: it has no key %s", ErrNoDatabase, l.key)
+		return redisnet.Reply{}, fmt.Errorf("%w in the store, which has no key %s", store.ErrNoDatabase, l.key)
+	case err != nil && strings.Contains(err.Error(), "NEWERFORMAT"):
+		return redisnet.Reply{}, fmt.Errorf("the store was %w: upgrade this one", store.ErrNewerFormat)
 	case err != nil:
 		return redisnet.Reply{}, err
 	}

@@ -197,6 +197,6 @@ function verbs.leave()
   return 'ok'
 end
 
-if not state and verb ~= 'create' then return redis.error_reply('NODATABASE the key ' .. key .. ' does not exist') end
-if state and state.format ~= FORMAT then return redis.error_reply('FORMAT the store has format ' .. state.format .. ': upgrade Rollcall') end
+if not state and verb ~= 'create' then return redis.error_reply('NODATABASE') end
+if state and state.format ~= FORMAT then return redis.error_reply('NEWERFORMAT') end
 return verbs[verb](unpack(ARGV, 3))

@@ -27,7 +27,7 @@ type Options struct {
 	Prefix string
 	// Memory is about how many bytes the caches may take.
 	Memory int64
-	// MustExist makes Open fail with [ErrNoDatabase] rather than make a new store.
+	// MustExist makes Open fail with [store.ErrNoDatabase] rather than make a new store.
 	MustExist bool
 	// Timeout is how long a call waits for a node that has failed to be replaced.
 	Timeout time.Duration

@@ -27,9 +27,9 @@ const (
 
 var (
 	// ErrNoDatabase reports a directory that holds no database.
-	ErrNoDatabase = errors.New("no Rollcall database")
+	ErrNoDatabase = store.ErrNoDatabase
 	// ErrNewerFormat reports a directory that a later release wrote.
-	ErrNewerFormat = errors.New("written by a newer Rollcall")
+	ErrNewerFormat = store.ErrNewerFormat
 	// ErrLocked reports a directory that is open elsewhere.
 	ErrLocked = errors.New("in use by another process")
 )
