@@ -35,6 +35,7 @@ const (
 	ImportParquet   = importer.Parquet
 	ImportAccessLog = importer.AccessLog
 	ImportRoaring   = importer.Roaring
+	ImportList      = importer.List
 )
 
 // ImportSummary says what a file held, and what was stored.
@@ -53,8 +54,8 @@ type ImportSummary struct {
 
 // Import reads a file of activity, one row for each thing that a user did:
 // CSV or other delimited text, JSON Lines, Parquet or an access log. It also
-// reads what [DB.Export] writes, and Roaring files. Any of them may be compressed
-// with gzip, zstd or bzip2. The name is for messages.
+// reads what [DB.Export] writes, Roaring files and lists of ids. Any of them may be
+// compressed with gzip, zstd or bzip2. The name is for messages.
 //
 // The file is stored whole or not at all, and importing it again changes
 // nothing. A fault in a row is a [*RowError].

@@ -71,7 +71,9 @@ func (b *batch) add(r *row) *RowError {
 		return b.addMember(r, user)
 	}
 	when, reading := "", timestamp.Reading{IfDayFirst: r.day, IfMonthFirst: r.day}
-	if !r.hasDay {
+	if s.time == noColumn {
+		reading = timestamp.Reading{IfDayFirst: s.day, IfMonthFirst: s.day}
+	} else if !r.hasDay {
 		when = trim(r.fields[s.time])
 		if reading, err = b.times.Parse(when); err != nil {
 			if isMissing(when) {
@@ -105,7 +107,7 @@ func (b *batch) findTargets(fields []string, reading timestamp.Reading) (int, er
 			return s.event, errNoEvent
 		}
 	}
-	group, err := b.groupOf(EventDay, s.event, event, reading)
+	group, err := b.groupOf(s.kind, s.event, event, reading)
 	if err != nil {
 		return s.event, err
 	}

@@ -39,6 +39,7 @@ func TestZstdWindowIsLimited(t *testing.T) {
 func TestForeignFormatsAreNamed(t *testing.T) {
 	for head, want := range map[string]string{
 		"PK\x03\x04\x14\x00": "zip archive", "\xfd7zXZ\x00\x00": "xz is not read", "REDIS0012\xfa\x09redis-ver": "redis://",
+		"a.csv" + strings.Repeat("\x00", 252) + "ustar  \x00": "tar archive",
 	} {
 		expectError(t, head, Options{}, want)
 	}

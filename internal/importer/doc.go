@@ -4,7 +4,7 @@
 // The work has three layers, and each kind of file has only the first to itself:
 //
 //   - A source finds the columns and cuts the input into rows of fields. Those
-//     are table.go (with layout.go), json.go, log.go and parquet.go.
+//     are table.go (with layout.go), json.go, log.go, list.go and parquet.go.
 //   - A schema says which fields matter, and a batch cleans their values and
 //     groups the users. Each batch covers one chunk, and chunks run on all cores.
 //   - A sequencer takes the batches in file order. It owns what only the whole

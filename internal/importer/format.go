@@ -22,10 +22,11 @@ const (
 	Parquet   Format = "parquet"
 	AccessLog Format = "log"
 	Roaring   Format = "roaring"
+	List      Format = "list" // one id a line
 )
 
 // Formats lists the formats.
-var Formats = []Format{Delimited, JSONLines, Parquet, AccessLog, Roaring}
+var Formats = []Format{Delimited, JSONLines, Parquet, AccessLog, Roaring, List}
 
 // A job is the reading of one file.
 type job struct {
@@ -60,6 +61,10 @@ var foreignFormats = []struct{ magic, advice string }{
 }
 
 func refuseForeign(head string) error {
+	const tarMagicAt = 257
+	if len(head) > tarMagicAt && strings.HasPrefix(head[tarMagicAt-1:], "\x00ustar") {
+		return errors.New("this is a tar archive; unpack it, and name the files in it")
+	}
 	for _, format := range foreignFormats {
 		if strings.HasPrefix(head, format.magic) && strings.ContainsFunc(head, isBinary) {
 			return errors.New(format.advice)
@@ -104,6 +109,8 @@ func (j job) openRows(in *input, format Format) (source, error) {
 		format = textFormat(head)
 	}
 	switch format {
+	case List:
+		return j.openList(chunks, head)
 	case JSONLines:
 		return j.openJSON(chunks, head)
 	case AccessLog:

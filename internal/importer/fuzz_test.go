@@ -58,6 +58,7 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if readAny(t, text, Options{}) != nil {
 			_ = readAny(t, text, Options{User: "1", Time: "2", Order: DayFirst, SkipBadRows: true})
+			_ = readAny(t, text, Options{Save: "vip"})
 		}
 	})
 }

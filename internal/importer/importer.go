@@ -71,14 +71,16 @@ type Options struct {
 	// SkipBadRows counts bad rows and leaves them out, instead of failing.
 	SkipBadRows bool
 
-	// A Roaring file has no columns. Its users join either the segment Save,
-	// or Event on Day.
+	// A Roaring file, or a list of one id a line, has no times. Its users join
+	// either the segment Save, or Event on Day.
 	Save string
 	Day  *calendar.Day
 }
 
+func (o Options) isOneSet() bool { return o.Save != "" || o.Day != nil }
+
 func (o Options) validate() error {
-	oneSet := o.Save != "" || o.Day != nil
+	hasColumns := o.Time+o.EventColumn+o.UVBy != "" || len(o.Segments) > 0 || o.Format != "" && o.Format != Roaring && o.Format != List
 	switch {
 	case o.Format != "" && !slices.Contains(Formats, o.Format):
 		return fmt.Errorf("--input-format %q is not known; give one of %s", o.Format, Formats)
@@ -86,8 +88,8 @@ func (o Options) validate() error {
 		return errors.New("give either --event or --event-column, not both")
 	case o.Save != "" && (o.Event != "" || o.Day != nil):
 		return errors.New("give either --save, or --event and --day")
-	case oneSet && (o.User+o.Time+o.EventColumn+o.UVBy != "" || len(o.Segments) > 0 || o.Format != "" && o.Format != Roaring):
-		return errors.New("--save and --day are for Roaring files, which have no columns")
+	case o.isOneSet() && hasColumns:
+		return errNotAList
 	}
 	return nil
 }
@@ -161,8 +163,13 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options, memory in
 	defer in.close()
 
 	format := cmp.Or(opts.Format, binaryFormat(in.head))
-	if format == Roaring || opts.Save != "" || opts.Day != nil {
+	switch {
+	case format == Roaring:
 		return j.readRoaring(in, emit)
+	case opts.isOneSet() && format == Parquet:
+		return Summary{}, j.inFile(errNotAList)
+	case opts.isOneSet():
+		format = List
 	}
 	rows, err := j.openRows(in, format)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // headBytes is enough to recognize a binary format.
-const headBytes = 64
+const headBytes = 512
 
 // An input is a file's bytes, decompressed.
 type input struct {

@@ -187,7 +187,7 @@ func (l *layout) check(file string) error {
 	}
 	cause := first.Err
 	if cause == nil {
-		cause = errors.New("a user and a time are needed, with commas, tabs, semicolons, pipes or spaces between them")
+		cause = errors.New("a user and a time are needed, with commas, tabs, semicolons, pipes or spaces between them; a list of ids alone needs --save or --day")
 	}
 	return badRow(file, first.Line+1, &first, l.separator, cause)
 }

@@ -8,13 +8,14 @@ type splitter func(line string) error
 // A lineSource is the source of rows for text that has one on each line.
 type lineSource struct {
 	job
-	schema *schema
-	chunks *delimited.Chunker
+	schema     *schema
+	chunks     *delimited.Chunker
+	linesAbove int64
 	// newSplitter is called for each chunk, so a splitter may have state.
 	newSplitter func(fields []string) splitter
 }
 
-func (s *lineSource) start() (*schema, int64) { return s.schema, 0 }
+func (s *lineSource) start() (*schema, int64) { return s.schema, s.linesAbove }
 
 func (s *lineSource) next() (func(*batch), error) {
 	chunk, err := s.chunks.NextLines()

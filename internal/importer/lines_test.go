@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/rollcall/rollcall/internal/calendar"
 )
 
 func TestJSONLines(t *testing.T) {
@@ -68,4 +70,33 @@ func TestAccessLogs(t *testing.T) {
 	expectError(t, common, Options{User: "forwarded_for"}, "no column has that name")
 	expectError(t, common+"\n"+common[:40], Options{}, "line 2")
 	expectError(t, clean, Options{Format: AccessLog}, "not a line of an access log")
+}
+
+func TestListsOfIDs(t *testing.T) {
+	vip := Options{Save: "vip"}
+	for text, user := range map[string]string{
+		"7\nann": "",
+		"\ufeff\r\nUser ID\r\n7.0\r\nNA\r\n ann \r\n": "",
+		"\"id\"\n\"7\"\n\"ann\"\n":                    "",
+		"who\n7\nann\n":                               "Who",
+		"ann\n7\n":                                    "1",
+	} {
+		expectFacts(t, text, Options{Save: "vip", User: user}, `vip "ann"`, "vip 7")
+	}
+	expectFacts(t, "\"a, b\"\n", vip, `vip "a, b"`)
+	s := expectFacts(t, "uid\n7\n", Options{Event: "buy", Day: new(calendar.Day(1))}, "buy 1970-01-02 7")
+	if want := (Summary{Format: List, UserColumn: "uid", Rows: 1, FirstDay: 1, LastDay: 1, HasDays: true}); s != want {
+		t.Errorf("got summary %+v", s)
+	}
+	for text, want := range map[string]string{
+		"email\na@example.com\n": `line 1, value "email": this could be a header or an id`,
+		"uid\n7\n8,9\n":          `line 3, value "8,9": the line has more than one field`,
+		"7\n1.38E+10\n":          "lost digits",
+		clean:                    "lists of one id a line",
+		"7 2020-01-02\n":         "lists of one id a line",
+		`{"uid":7}`:              "lists of one id a line",
+		fixture(t, "snappy"):     "lists of one id a line",
+	} {
+		expectError(t, text, vip, want)
+	}
 }

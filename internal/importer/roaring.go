@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +11,8 @@ import (
 )
 
 var (
-	errNoRoaringSet = errors.New("a Roaring file is one set of users; give --save NAME for a segment, or --event NAME and --day DAY")
-	errNotRoaring   = errors.New("not a portable Roaring file; --save and --day are only for those")
-	errLargeIDs     = fmt.Errorf("it has more than %d values of 2^36 or more, and each of those takes an entry in the dictionary; split the file", MaxLargeRoaringIDs)
+	errNotRoaring = errors.New("not a portable Roaring file")
+	errLargeIDs   = fmt.Errorf("it has more than %d values of 2^36 or more, and each of those takes an entry in the dictionary; split the file", MaxLargeRoaringIDs)
 )
 
 // isRoaring requires a NUL, as text may begin with ";0" too.
@@ -22,15 +20,11 @@ func isRoaring(head string) bool { return strings.Contains(head, "\x00") && port
 
 // readRoaring reads the file twice, so that it is known to be good before any id enters the dictionary.
 func (j job) readRoaring(in *input, emit func([]Group) error) (Summary, error) {
-	summary := Summary{Format: Roaring}
-	group := Group{Kind: Segment, Name: j.Save}
-	switch {
-	case j.Day != nil:
-		group = Group{Kind: EventDay, Name: cmp.Or(j.Event, DefaultEvent), Day: *j.Day}
-		summary.FirstDay, summary.LastDay, summary.HasDays = *j.Day, *j.Day, true
-	case j.Save == "":
-		return Summary{}, j.inFile(errNoRoaringSet)
+	group, err := j.oneSet()
+	if err != nil {
+		return Summary{}, j.inFile(err)
 	}
+	summary := Summary{Format: Roaring, FirstDay: group.Day, LastDay: group.Day, HasDays: group.Kind == EventDay}
 	if !portable.Begins(in.head) {
 		return Summary{}, j.inFile(errNotRoaring)
 	}

@@ -27,7 +27,7 @@ func TestRoaring(t *testing.T) {
 	expectFacts(t, serialized(t, roaring.New()), vip)
 	expectFacts(t, serialized(t, roaring64.New()), vip)
 	expectError(t, wide, Options{}, "give --save NAME")
-	expectError(t, clean, vip, "not a portable Roaring file")
+	expectError(t, clean, Options{Save: "vip", Format: Roaring}, "not a portable Roaring file")
 	expectError(t, narrow+narrow, vip, "bytes follow its end")
 	expectError(t, wide[:len(wide)-1], vip, "damaged")
 	expectError(t, "\xff\xff\xff\xff"+wide[4:], vip, "damaged")

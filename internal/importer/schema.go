@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/export"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
@@ -20,7 +21,9 @@ type schema struct {
 	columns           columnSet
 	user, time, event int
 	groupings         []grouping
-	eventName         string // when event is noColumn
+	eventName         string       // when event is noColumn; in a list, it may be a segment's
+	kind              Kind         // of the set that it names
+	day               calendar.Day // when time is noColumn
 	times             *timestamp.Parser
 	skipBadRows       bool
 	exact             bool // the file is an export, whose values need no cleaning

@@ -23,8 +23,10 @@ type sequencer struct {
 func newSequencer(src source, emit func([]Group) error) *sequencer {
 	s, linesAbove := src.start()
 	summary := Summary{
-		Format: s.format, UserColumn: s.columns.name(s.user), TimeColumn: s.columns.name(s.time),
-		FirstDay: calendar.MaxDay, LastDay: calendar.MinDay,
+		Format: s.format, UserColumn: s.columns.name(s.user), FirstDay: calendar.MaxDay, LastDay: calendar.MinDay,
+	}
+	if s.time != noColumn {
+		summary.TimeColumn = s.columns.name(s.time)
 	}
 	if s.event != noColumn {
 		summary.EventColumn = s.columns.name(s.event)

@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ func (t *table) next() (func(*batch), error) {
 func (t *table) parse(chunk string, b *batch) {
 	scanner := delimited.NewScanner(chunk, t.separator)
 	for row := scanner.Next(); row != nil && b.failure == nil; row = scanner.Next() {
-		if fault := t.addRow(row, b); fault != nil {
+		if fault := t.addRow(row, b); fault != nil && !isDecoration(row) {
 			b.reject(fault)
 		}
 	}
@@ -99,6 +100,13 @@ func (t *table) addRow(scanned *delimited.Row, b *batch) *RowError {
 		return fault
 	}
 	return nil
+}
+
+// decoration is what psql, mysql and sqlcmd print around a table: a rule, or the count of its rows.
+var decoration = regexp.MustCompile(`^([+|: ]*[-=]{2}[-=+|: ]*|\(\d+ rows?( affected)?\)|\d+ rows? in set .*)$`)
+
+func isDecoration(row *delimited.Row) bool {
+	return row.Err == nil && decoration.MatchString(trim(strings.Join(row.Fields, " ")))
 }
 
 func isBlank(fields []string) bool {

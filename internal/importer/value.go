@@ -61,7 +61,8 @@ func parseUser(value string) (userID, error) {
 // frame prints one: the digits in whole, and then rest.
 func parseDecorated(value, whole, rest string) (userID, error) {
 	// The cheap tests keep UUIDs and addresses away from the expressions.
-	if len(whole) == 1 && strings.ContainsAny(rest[max(0, len(rest)-5):], "eE") && scientific.MatchString(value) {
+	mayBeScientific := len(whole) == 1 && (rest[0] == '.' || rest[0] == ',' || len(rest) <= len("e+308"))
+	if mayBeScientific && strings.ContainsAny(rest[max(0, len(rest)-5):], "eE") && scientific.MatchString(value) {
 		return userID{}, errLostDigits
 	}
 	mayBeGrouped := rest == ".000" || rest[0] == ',' || rest[0] == '\'' || rest[0] >= utf8.RuneSelf
