@@ -113,13 +113,21 @@ func (s String) AppendBytes(dst []byte, span Span) ([]byte, error) {
 	if s.bits == nil {
 		return append(dst, s.bytes[from:to]...), nil
 	}
-	dst = append(dst, make([]byte, to-from)...)
+	dst = slices.Grow(dst, int(to-from))[:len(dst)+int(to-from)]
 	out := dst[len(dst)-int(to-from):]
+	for piece := range slices.Chunk(out, bitmap.ShardBytes) {
+		clearPiece(piece)
+	}
 	return dst, eachShard(s.bits, span, func(shard *bitmap.Shard, base uint64, part Span) bool {
 		shard.PutBytes(out[(base+part.From)/8-from:(base+part.To)/8-from], int(part.From/8))
 		return true
 	})
 }
+
+// clearPiece is a call, so that a collection can begin between two. During a clear it cannot.
+//
+//go:noinline
+func clearPiece(piece []byte) { clear(piece) }
 
 // eachShard visits the shards of b that a span touches, with the part of each that it covers.
 func eachShard(b store.Bitmap, span Span, visit func(shard *bitmap.Shard, base uint64, part Span) (more bool)) error {

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"slices"
-
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -16,10 +14,12 @@ func (c *call) reserve(bytes int) error {
 	if int64(len(out.Buf)+bytes) > c.client.server.MaxClientBytes {
 		return errBufferLimit
 	}
-	if err := c.client.account(max(bytes, len(out.Buf)/4)); err != nil {
+	more := max(bytes, len(out.Buf)/4)
+	if err := c.client.account(more); err != nil {
 		return err
 	}
-	out.Buf = slices.Grow(out.Buf, bytes)
+	// slices.Grow would clear it all in one step, which a collection, and so every client, must wait for.
+	out.Buf = append(make([]byte, 0, len(out.Buf)+more), out.Buf...)
 	return nil
 }
 
