@@ -1,8 +1,10 @@
 package rollcall
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/rollcall/rollcall/internal/store"
 	"github.com/rollcall/rollcall/internal/store/local"
@@ -11,10 +13,10 @@ import (
 // UpdateIndexes returns once the events' indexes have caught up with every
 // earlier write. That happens in the background anyway, and answers are exact
 // without it. Call it after a bulk load to have the next query fast, above all
-// before closing.
+// before closing. A full disk leaves the indexes behind, and is no error.
 func (db *DB) UpdateIndexes(ctx context.Context, events ...string) error {
 	for _, event := range events {
-		if err := db.timeline.Update(ctx, db.space, event); err != nil {
+		if err := db.timeline.Update(ctx, db.space, event); unless(ErrDiskFull, err) != nil {
 			return err
 		}
 	}
@@ -24,10 +26,14 @@ func (db *DB) UpdateIndexes(ctx context.Context, events ...string) error {
 // Compact gives the directory's unused disk space back now, rather than over time.
 func (db *DB) Compact(ctx context.Context) error {
 	err := db.eachIndexed(ctx, func(space store.Space, event string) error { return db.timeline.Update(ctx, space, event) })
-	if err != nil {
+	if unless(ErrDiskFull, err) != nil {
 		return err
 	}
-	return db.backend.Compact(ctx)
+	// A disk too full for new indexes needs the space most. The old ones may still hold what was erased.
+	if err != nil {
+		err = fmt.Errorf("updating the indexes: %w", err)
+	}
+	return cmp.Or(db.backend.Compact(ctx), err)
 }
 
 // Check reads the whole directory, computes every index again, and returns the
@@ -61,16 +67,17 @@ func (db *DB) Check(ctx context.Context) (faults []string, err error) {
 // It cannot bring back damaged keys: call [DB.Check]
 // afterwards, and restore a backup if faults remain.
 func (db *DB) Repair(ctx context.Context) error {
+	// Damage in one place must not keep the rest from being repaired.
 	var indexed [Databases][]string
 	for n := range indexed {
 		// An event whose index is too damaged to be listed gets a new one when it is next used.
 		var err error
-		if indexed[n], err = db.timeline.Indexed(ctx, store.Database(n)); unlessCorrupt(err) != nil {
+		if indexed[n], err = db.timeline.Indexed(ctx, store.Database(n)); unless(ErrCorrupt, err) != nil {
 			return err
 		}
 	}
 	if embedded, ok := db.backend.(*local.Store); ok {
-		if err := embedded.Salvage(ctx); unlessCorrupt(err) != nil {
+		if err := embedded.Salvage(ctx); unless(ErrCorrupt, err) != nil {
 			return err
 		}
 	}
@@ -79,7 +86,7 @@ func (db *DB) Repair(ctx context.Context) error {
 			return err
 		}
 		for _, event := range events {
-			if err := db.timeline.Update(ctx, store.Database(n), event); unlessCorrupt(err) != nil {
+			if err := db.timeline.Update(ctx, store.Database(n), event); unless(ErrCorrupt, err) != nil {
 				return err
 			}
 		}
@@ -87,9 +94,9 @@ func (db *DB) Repair(ctx context.Context) error {
 	return nil
 }
 
-// unlessCorrupt passes over damage, which must not keep the rest from being repaired.
-func unlessCorrupt(err error) error {
-	if errors.Is(err, ErrCorrupt) {
+// unless passes over one kind of error.
+func unless(kind, err error) error {
+	if errors.Is(err, kind) {
 		return nil
 	}
 	return err
