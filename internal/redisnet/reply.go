@@ -5,11 +5,9 @@ import "github.com/redis/rueidis"
 // A Reply is what a server answered. The functions here give the zero value for one of another shape.
 type Reply = rueidis.RedisMessage
 
-// Text returns a string.
-func Text(r Reply) (s string) {
-	if r.IsString() {
-		s, _ = r.ToString()
-	}
+// Text returns a string, plain or verbatim.
+func Text(r Reply) string {
+	s, _ := r.ToString()
 	return s
 }
 

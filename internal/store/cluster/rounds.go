@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/redisnet"
@@ -33,6 +34,7 @@ type rounds struct {
 
 	wake     chan struct{}
 	finished sync.WaitGroup
+	failing  atomic.Bool // the last round could not reach the log
 	// confirmed is a position that the replicas are known to have. Only the driver uses it.
 	confirmed position
 }
@@ -112,7 +114,7 @@ func (s *Store) drive() {
 			continue
 		}
 		locked, err := s.follow(wantsLock)
-		if locked || err != nil {
+		if r.failing.Store(err != nil); locked || err != nil {
 			groups, pause = r.take(groups, &r.writers), minLockPause
 		}
 		if len(groups) > 0 {

@@ -113,6 +113,9 @@ func refuseEviction(router *redisnet.Router) error {
 			return fmt.Errorf("%s has maxmemory-policy %s, which could drop Rollcall's keys: set noeviction, or a volatile policy", address, policy)
 		}
 	}
+	if len(policies) == 0 && err == nil {
+		return errors.New("no node tells its maxmemory-policy, so it could drop Rollcall's keys")
+	}
 	return err
 }
 
@@ -134,10 +137,7 @@ func (s *Store) Close() error {
 	s.stop()
 	s.background.Wait()
 	defer s.router.Close()
-	s.mu.Lock()
-	reachable := !s.stale
-	s.mu.Unlock()
-	if !reachable {
+	if s.rounds.failing.Load() { // Waiting for the cluster once more would help nobody.
 		s.rounds.stop()
 		return nil
 	}
