@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/importer/delimited"
+	"github.com/rollcall/rollcall/internal/importer/portable"
 	"github.com/rollcall/rollcall/internal/importer/timestamp"
 )
 
@@ -164,7 +165,7 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options, memory in
 
 	format := cmp.Or(opts.Format, binaryFormat(in.head))
 	switch {
-	case format == Roaring:
+	case format == Roaring, format == "" && opts.isOneSet() && portable.Begins(in.head):
 		return j.readRoaring(in, emit)
 	case opts.isOneSet() && format == Parquet:
 		return Summary{}, j.inFile(errNotAList)

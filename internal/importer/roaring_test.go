@@ -42,3 +42,14 @@ func TestBillionsOfLargeIDsAreRefusedBeforeAnyIsEmitted(t *testing.T) {
 		t.Errorf("got %d facts and %v", len(facts), err)
 	}
 }
+
+func TestRoaringThatBeginsWithoutANUL(t *testing.T) {
+	b := roaring.New()
+	for i := range uint64(8 * headBytes) {
+		b.AddRange(i<<16, i<<16+10)
+	}
+	b.RunOptimize()
+	if _, s, err := read(t, serialized(t, b), Options{Save: "vip"}); err != nil || s.Rows != int64(b.GetCardinality()) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
