@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [redis, node, shareddata]
+  build-tags: [redis, node, chromium, shareddata]
 
 linters:
   default: standard

@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint crash race soak fuzz bench redis node-clients kvrocks duckdb
+.PHONY: build test lint crash race soak fuzz bench redis chromium node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
@@ -8,14 +8,14 @@ WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
 build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
 
-# Tests that need a real Redis carry the build tag "redis", and those that need Node.js the tag "node".
+# Tests that need a real Redis carry the build tag "redis", those that need Node.js "node", and those that need a browser "chromium".
 # Those on public data sets, which are not part of the project, run if ROLLCALL_SAMPLE_DATA names their directory.
-test: redis node-clients
-	$(WITH_NODE) go test -tags "redis node $(if $(ROLLCALL_SAMPLE_DATA),shareddata)" ./...
+test: redis chromium node-clients
+	$(WITH_NODE) go test -tags "redis node chromium $(if $(ROLLCALL_SAMPLE_DATA),shareddata)" ./...
 
 # The linter caches findings by file content but with absolute paths, so two checkouts must not share a cache.
 lint:
-	go vet -tags redis,node,shareddata ./...
+	go vet -tags redis,node,chromium,shareddata ./...
 	linter=$$(scripts/tool golangci-lint) && GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" "$$linter" run
 
 # `make test` runs only the seeds of the fuzz tests. For some of them: make fuzz FUZZ=parquet FUZZTIME=5m
@@ -37,12 +37,17 @@ soak:
 	CGO_ENABLED=0 go test -v -count=1 -timeout 30m -run Soak ./internal/proof -soak 20m
 
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
-bench: redis kvrocks duckdb
-	CGO_ENABLED=0 go run ./bench $(BENCHFLAGS)
+bench: redis chromium kvrocks duckdb
+	CGO_ENABLED=0 go run -tags chromium ./bench $(BENCHFLAGS)
 
 redis:
 ifndef ROLLCALL_REDIS_SERVER
 	@scripts/tool redis-server >/dev/null
+endif
+
+chromium:
+ifndef ROLLCALL_CHROMIUM
+	@scripts/tool chromium >/dev/null
 endif
 
 node-clients: $(NODE_CLIENTS)/node_modules

@@ -21,6 +21,7 @@ const (
 	profileEnv = "ROLLCALL_BENCH_PROFILE"
 
 	servingMessage = "Serving the Redis protocol on "
+	httpMessage    = "Serving the dashboard and the API on "
 	peakRSSMessage = "Peak resident bytes: "
 )
 
@@ -53,23 +54,33 @@ func runCommandLine() error {
 type rollcallServer struct {
 	server
 	dir     string
+	url     string // of its HTTP side
 	stopped bool
 }
 
 // startRollcall serves the database in dir, and returns once it is indexed.
 func startRollcall(ctx context.Context, dir string, flags ...string) (*rollcallServer, error) {
+	r, err := startServing(ctx, append([]string{"--data", dir}, flags...)...)
+	if err == nil {
+		r.dir = dir
+	}
+	return r, err
+}
+
+func startServing(ctx context.Context, flags ...string) (*rollcallServer, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, append([]string{"serve", "--data", dir, "--resp", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags...)...)
+	cmd := exec.Command(program, append([]string{"serve", "--resp", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags...)...)
 	cmd.Env = append(os.Environ(), commandLineEnv+"=1")
 	process, err := redisproc.StartProcess(ctx, cmd, servingMessage)
 	if err != nil {
 		return nil, fmt.Errorf("start Rollcall: %w", err)
 	}
 	addr, _ := process.Logged(servingMessage)
-	r := &rollcallServer{server: server{"Rollcall", addr, process, newRedisClient(addr)}, dir: dir}
+	r := &rollcallServer{server: server{"Rollcall", addr, process, newRedisClient(addr)}}
+	r.url, _ = process.Logged(httpMessage)
 	if err := r.awaitIndexes(ctx); err != nil {
 		return nil, errors.Join(err, r.stop())
 	}

@@ -18,8 +18,8 @@ export function chart(options) {
   const values = valueTicks(options.least ?? 0, options.most, options.percent ? 0.01 : 1);
   const valueText = (value) => (options.percent ? `${Math.round(100 * value)}%` : format.compact(Math.abs(value)));
 
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (!element.isConnected) return observer.disconnect();
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width === 0) return; // It is not on the page yet, or no longer.
     const plot = newPlot(contentRect, parseFloat(getComputedStyle(picture).fontSize), options.count, values);
     const { left, right, bottom, em, x, y } = plot;
     const gridLine = (value) => [
@@ -29,8 +29,7 @@ export function chart(options) {
     const tick = ({ index, label }) => svg("text", { x: Math.min(x(index), right - 0.3 * em * label.length), y: bottom + 1.6 * em }, label);
     const room = Math.max((right - left) / ((options.labelWidth ?? 6.5) * em), 2);
     replace(picture, values.map(gridLine), options.ticks(room).map(tick), options.draw(plot), cursor.draw(plot));
-  });
-  observer.observe(element);
+  }).observe(element);
   return element;
 }
 

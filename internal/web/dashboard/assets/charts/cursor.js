@@ -19,6 +19,7 @@ export function addCursor(element, { count, parts = 1, partAt, describe, highlig
   const layer = svg("g");
   let plot;
   let cursor = null; // {index, part}
+  let latest = { index: count - 1, part: 0 }; // where the keyboard goes on from
   let anchor = null; // the column where a selection began
   let press = null; // {x, dragged}
   let selected = selection?.from >= 0 ? { from: selection.from, to: selection.to } : null;
@@ -30,7 +31,7 @@ export function addCursor(element, { count, parts = 1, partAt, describe, highlig
   }
 
   function moveTo(index, part, clientY) {
-    cursor = { index, part };
+    latest = cursor = { index, part };
     paint();
     const box = element.getBoundingClientRect();
     showTooltip(describe(index, part), box.left + plot.x(index), clientY ?? box.top + box.height / 3);
@@ -81,7 +82,7 @@ export function addCursor(element, { count, parts = 1, partAt, describe, highlig
 
   element.addEventListener("keydown", (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const { index, part } = cursor ?? { index: count - 1, part: 0 };
+    const { index, part } = latest;
     const step = cursor || event.shiftKey ? 1 : 0;
     const column = { ArrowLeft: index - step, ArrowRight: index + step, PageUp: index - 7, PageDown: index + 7, Home: 0, End: count - 1 }[event.key];
     const rise = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -90,7 +91,7 @@ export function addCursor(element, { count, parts = 1, partAt, describe, highlig
       moveTo(clamp(column, 0, count - 1), part);
       if (event.shiftKey && selection) selectToCursor();
     } else if (rise && parts > 1) moveTo(index, (part + rise + parts) % parts);
-    else if (event.key === "Enter" && cursor) pick?.(index, part);
+    else if (event.key === "Enter") pick?.(index, part);
     else if (event.key === "Escape" && selection) select(null);
     else return;
     event.preventDefault();

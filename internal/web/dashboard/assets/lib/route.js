@@ -19,8 +19,8 @@ const address = (page, params) => `#/${page}?${encode(params)}`.replace(/\?$/, "
 
 /** Returns the address of another page, on the same database and event, with the same window and filter. */
 export function link(page, params) {
-  const { db, event, window, where } = current().params;
-  return address(page, { db, event, window, where, ...params });
+  const { db, event, window, where, refresh, wall } = current().params;
+  return address(page, { db, event, window, where, refresh, wall, ...params });
 }
 
 function changed(changes) {

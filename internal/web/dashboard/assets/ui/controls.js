@@ -48,11 +48,15 @@ function typed(name, label, input, content = input) {
   let applied = "";
   const apply = () => update({ [name]: (applied = input.value.trim()) });
   const applyEdit = () => input.value.trim() !== applied && apply();
-  const fill = onChange((value) => (input.value = applied = value));
   input.addEventListener("change", applyEdit);
   input.addEventListener("blur", applyEdit);
   input.addEventListener("keydown", (event) => event.key === "Enter" && !event.defaultPrevented && !event.isComposing && apply());
-  return { element: field(label, content), show: ({ params }) => fill(params[name] ?? "") };
+  return {
+    element: field(label, content),
+    show({ params: { [name]: value = "" } }) {
+      if (value !== applied) input.value = applied = value;
+    },
+  };
 }
 
 export function textInput(name, label, attributes) {
