@@ -41,6 +41,7 @@ type Database interface {
 	StreamBackup(context.Context, io.Writer) (rollcall.BackupInfo, error)
 
 	UpdateIndexes(ctx context.Context, events ...string) error
+	Repair(context.Context) error
 	Compact(context.Context) error
 	Check(context.Context) (faults []string, err error)
 }

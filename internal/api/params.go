@@ -141,9 +141,9 @@ type ImportParams struct {
 	TimeFormat  string                `query:"time_format" doc:"The strftime format of the times"`
 	Encoding    string                `query:"encoding" doc:"The text encoding, such as gbk (UTF-8 unless it is set)"`
 	SkipBadRows bool                  `query:"skip_bad_rows" doc:"Leave bad rows out, instead of refusing the file"`
-	Save        string                `query:"save" doc:"Add the users of a Roaring file to this segment"`
-	Day         string                `query:"day" doc:"Add the users of a Roaring file to this day of the event"`
-	Format      rollcall.ImportFormat `query:"input_format" doc:"csv, jsonl, parquet, log or roaring (by the contents unless it is set)"`
+	Save        string                `query:"save" doc:"Add the users of a list or a Roaring file to this segment"`
+	Day         string                `query:"day" doc:"Add the users of a list or a Roaring file to this day of the event"`
+	Format      rollcall.ImportFormat `query:"input_format" doc:"csv, jsonl, parquet, log, list or roaring (by the contents unless it is set)"`
 	DryRun      bool                  `query:"dry_run" doc:"Say what would be stored, and store nothing"`
 }
 

@@ -37,6 +37,7 @@ var knownErrors = []struct {
 	{rollcall.ErrDiskFull, "disk_full", http.StatusInsufficientStorage},
 	{rollcall.ErrCorrupt, "corrupt", http.StatusInternalServerError},
 	{rollcall.ErrClosed, "stopping", http.StatusServiceUnavailable},
+	{rollcall.ErrUnreachable, "store_unreachable", http.StatusServiceUnavailable},
 	{errors.ErrUnsupported, "unsupported", http.StatusNotImplemented},
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -18,16 +20,23 @@ func (a *app) backupCommand() *cobra.Command {
 		Use:   "backup DIR",
 		Short: "Copy all databases into a new directory",
 		Long: `Write one consistent state of the whole data directory into DIR, which must be new or empty.
-The copy shares no file with the source, and only you can read it.`,
+The copy shares no file with the source, and only you can read it. A server keeps running
+meanwhile, and DIR is on this machine even with --server.`,
 		Example: `  rollcall backup /backups/monday
   rollcall restore /backups/monday --data restored`,
 		Args:              oneDirectory("a new directory to write to"),
 		ValidArgsFunction: completeDirectory,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var info rollcall.BackupInfo
-			err := a.useExisting(cmd.Context(), func(db *rollcall.DB) (err error) {
+			err := a.useExisting(cmd.Context(), func(db api.Database) (err error) {
 				a.progress.report(rollcall.Progress{Task: "Backing up"})
-				info, err = db.Backup(cmd.Context(), args[0])
+				dataDir := ""
+				if a.isDirectory() {
+					dataDir = a.dir
+				}
+				info, err = rollcall.SaveBackup(args[0], dataDir, func(w io.Writer) (rollcall.BackupInfo, error) {
+					return db.StreamBackup(cmd.Context(), w)
+				})
 				return err
 			})
 			if err != nil {
@@ -46,12 +55,16 @@ func (a *app) restoreCommand() *cobra.Command {
 The data directory must be new or empty: nothing is ever overwritten.`,
 		Example:           `  rollcall restore /backups/monday --data restored`,
 		Args:              oneDirectory("the directory of a backup"),
+		Annotations:       map[string]string{noServer: ""},
 		ValidArgsFunction: completeDirectory,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.restore(cmd.Context(), args[0]) },
 	}
 }
 
 func (a *app) restore(ctx context.Context, backup string) error {
+	if !a.isDirectory() {
+		return errors.New("restore makes a data directory, not a store: give --data")
+	}
 	dir, err := filepath.Abs(a.dir)
 	if err != nil {
 		return err

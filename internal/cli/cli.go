@@ -1,10 +1,11 @@
 // Package cli is the rollcall command line: a thin layer of arguments and
 // terminal output on the public API.
 //
-// A command checks its arguments, does its work inside [app.useExisting] or
-// [app.useOrCreate], and unless it streams, prints once the database is closed,
-// so that a slow reader does not hold the directory. Results go through [output]
-// to standard output. Progress and messages go to standard error.
+// A command checks its arguments, and does its work inside [app.useExisting] or
+// [app.useOrCreate], which give it a database that this process or a server has
+// open. Unless it streams, it prints once that is closed, so that a slow reader
+// does not hold the directory. Results go through [output] to standard output.
+// Progress and messages go to standard error.
 package cli
 
 import (

@@ -14,10 +14,20 @@ import (
 
 // TestMain puts this binary on the path as rollcall.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rollcall": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"rollcall": func() {
+		transcript := os.Getenv(transcriptEnv)
+		if transcript == "" {
+			os.Exit(Main())
+		}
+		status, err := transcribe(transcript)
+		if err != nil {
+			panic(err)
+		}
+		os.Exit(status)
+	}})
 }
 
-func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+func TestScripts(t *testing.T) { runBothWays(t, "testdata", func(*testing.T) []string { return nil }) }
 
 func runScripts(t *testing.T, dir string, env ...string) {
 	testscript.Run(t, testscript.Params{

@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/query/syntax"
 )
 
-// completionTime is how long the Tab key may spend on reading names.
-const completionTime = time.Second
+// How long the Tab key may spend on reaching a database, and then on reading names.
+const completionReachTime, completionTime = 5 * time.Second, time.Second
 
 func addCompletionCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
@@ -30,15 +31,20 @@ func completeFlag(cmd *cobra.Command, flag string, choices ...string) {
 }
 
 // storedNames gives up silently, rather than make a directory or wait for one.
-func (a *app) storedNames(ctx context.Context) (stored []rollcall.EventInfo) {
-	db, err := rollcall.Open(a.dir, rollcall.Options{Memory: a.memory.apply(), MustExist: true, Logger: slog.New(slog.DiscardHandler)})
+func (a *app) storedNames(cmd *cobra.Command) (stored []rollcall.EventInfo) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionReachTime)
+	defer cancel()
+	if a.resolve(cmd) != nil {
+		return nil
+	}
+	h, err := a.reach(ctx, rollcall.Options{MustExist: true, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return nil
 	}
-	defer func() { _ = db.Close() }()
-	ctx, cancel := context.WithTimeout(ctx, completionTime)
+	defer func() { _ = h.close() }()
+	ctx, cancel = context.WithTimeout(cmd.Context(), completionTime)
 	defer cancel()
-	_ = a.run(db, func(db *rollcall.DB) (err error) {
+	_ = a.run(h, func(db api.Database) (err error) {
 		stored, _, err = db.EventsPage(ctx, 0, rollcall.DefaultEvents)
 		return err
 	})
@@ -52,7 +58,7 @@ func (a *app) completeQuery(cmd *cobra.Command, _ []string, typed string) (choic
 		return nil, directive
 	}
 	before := typed[:strings.LastIndexAny(typed, " (,'")+1]
-	for _, e := range a.storedNames(cmd.Context()) {
+	for _, e := range a.storedNames(cmd) {
 		choice := before + syntax.Quote(e.Name)
 		if e.Kind == rollcall.KindEvent {
 			choice += "["
@@ -67,7 +73,7 @@ func (a *app) completeQuery(cmd *cobra.Command, _ []string, typed string) (choic
 // completeWith offers what spell makes of each stored name, unless that is empty.
 func (a *app) completeWith(directive cobra.ShellCompDirective, spell func(rollcall.EventInfo) string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
-		for _, e := range a.storedNames(cmd.Context()) {
+		for _, e := range a.storedNames(cmd) {
 			if choice := spell(e); choice != "" && strings.HasPrefix(choice, typed) && printable(choice) == choice {
 				choices = append(choices, choice)
 			}

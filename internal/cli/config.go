@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -18,25 +18,25 @@ type setting struct {
 	key     string
 	isList  bool
 	choices []string // for completion
-	get     func(rollcall.Config) []string
-	// parse checks the values before the database is opened.
-	parse func(values []string) (apply func(*rollcall.Config), err error)
+	get     func(api.Settings) []string
+	change  func(values []string) api.SettingsChange
 }
-
-var weekdays = []string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
 
 var settings = []setting{
 	{
-		key: "timezone", parse: parseTimeZone,
-		get: func(c rollcall.Config) []string { return []string{c.TimeZone.String()} },
+		key:    "timezone",
+		get:    func(s api.Settings) []string { return []string{s.TimeZone} },
+		change: func(values []string) api.SettingsChange { return api.SettingsChange{TimeZone: &values[0]} },
 	},
 	{
-		key: "week-start", parse: parseWeekStart, choices: weekdays,
-		get: func(c rollcall.Config) []string { return []string{weekdays[c.WeekStart]} },
+		key: "week-start", choices: api.Weekdays,
+		get:    func(s api.Settings) []string { return []string{s.WeekStart} },
+		change: func(values []string) api.SettingsChange { return api.SettingsChange{WeekStart: &values[0]} },
 	},
 	{
-		key: "ignore-keys", parse: parseIgnoreKeys, isList: true,
-		get: func(c rollcall.Config) []string { return c.IgnoreKeys },
+		key: "ignore-keys", isList: true,
+		get:    func(s api.Settings) []string { return s.IgnoreKeys },
+		change: func(values []string) api.SettingsChange { return api.SettingsChange{IgnoreKeys: &values} },
 	},
 }
 
@@ -58,14 +58,14 @@ func (a *app) configCommand() *cobra.Command {
 		ValidArgsFunction: completeSetting,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return a.showConfig(cmd.Context(), func(c rollcall.Config) error { return a.out.table(settingsTable(c)) })
+				return a.showConfig(cmd.Context(), func(c api.Settings) error { return a.out.table(settingsTable(c)) })
 			}
 			s, err := findSetting(args[0])
 			if err != nil {
 				return err
 			}
 			if len(args) == 1 {
-				return a.showConfig(cmd.Context(), func(c rollcall.Config) error { return a.out.list("value", listOf(s.get(c))) })
+				return a.showConfig(cmd.Context(), func(c api.Settings) error { return a.out.list("value", listOf(s.get(c))) })
 			}
 			return a.changeSetting(cmd.Context(), s, args[1:])
 		},
@@ -87,16 +87,16 @@ func findSetting(key string) (setting, error) {
 	return setting{}, fmt.Errorf("there is no setting %q: the settings are %s", key, strings.Join(keys, ", "))
 }
 
-func (a *app) showConfig(ctx context.Context, show func(rollcall.Config) error) error {
-	var config rollcall.Config
-	if err := a.useExisting(ctx, func(db *rollcall.DB) error { config = db.Config(); return nil }); err != nil {
+func (a *app) showConfig(ctx context.Context, show func(api.Settings) error) error {
+	var config api.Settings
+	if err := a.useExisting(ctx, func(db api.Database) error { config = db.Settings(); return nil }); err != nil {
 		return err
 	}
 	return show(config)
 }
 
 // settingsTable has a row for each value, and one for a setting that has none.
-func settingsTable(config rollcall.Config) *table.Table {
+func settingsTable(config api.Settings) *table.Table {
 	t := table.New(table.TextColumn("key"), table.TextColumn("value"))
 	for _, s := range settings {
 		values := s.get(config)
@@ -114,34 +114,13 @@ func (a *app) changeSetting(ctx context.Context, s setting, values []string) err
 	if !s.isList && len(values) > 1 {
 		return fmt.Errorf("%s takes one value, but got %d", s.key, len(values))
 	}
-	apply, err := s.parse(values)
-	if err != nil {
+	change := s.change(values)
+	// A bad value is found before a directory is made for it.
+	if _, err := change.Apply(rollcall.Config{}); err != nil {
 		return err
 	}
-	return a.useOrCreate(ctx, func(db *rollcall.DB) error {
-		config := db.Config()
-		apply(&config)
-		return db.SetConfig(config)
+	return a.useOrCreate(ctx, func(db api.Database) error {
+		_, err := db.Configure(ctx, change)
+		return err
 	})
-}
-
-func parseTimeZone(values []string) (func(*rollcall.Config), error) {
-	zone, err := time.LoadLocation(values[0])
-	if err != nil || values[0] == "" || zone == time.Local {
-		return nil, fmt.Errorf("unknown time zone %q: give an IANA name such as Asia/Shanghai or UTC", values[0])
-	}
-	return func(c *rollcall.Config) { c.TimeZone = zone }, nil
-}
-
-func parseWeekStart(values []string) (func(*rollcall.Config), error) {
-	day := slices.Index(weekdays, strings.ToLower(values[0]))
-	if day < 0 {
-		return nil, fmt.Errorf("%q is not a day of the week: give one such as monday or sunday", values[0])
-	}
-	return func(c *rollcall.Config) { c.WeekStart = time.Weekday(day) }, nil
-}
-
-func parseIgnoreKeys(values []string) (func(*rollcall.Config), error) {
-	patterns := slices.DeleteFunc(values, func(pattern string) bool { return pattern == "" })
-	return func(c *rollcall.Config) { c.IgnoreKeys = patterns }, nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/query/syntax"
 )
 
@@ -37,7 +38,7 @@ func (a *app) countCommand() *cobra.Command {
 				return err
 			}
 			var users uint64
-			err = a.useExisting(cmd.Context(), func(db *rollcall.DB) (err error) {
+			err = a.useExisting(cmd.Context(), func(db api.Database) (err error) {
 				users, err = db.Count(cmd.Context(), query)
 				return err
 			})

@@ -6,111 +6,141 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
+	"github.com/rollcall/rollcall/internal/web/client"
 )
 
 const (
 	// lockWait lets parallel commands in a script take turns.
 	lockWait = 5 * time.Second
-	// lockWaitStep is how long Ctrl-C can go unnoticed meanwhile.
+	// lockWaitStep is how long Ctrl-C, or a server that is starting, can go unnoticed meanwhile.
 	lockWaitStep = 200 * time.Millisecond
 )
 
-// A location is one database of one data directory.
-type location struct {
-	dir      string
-	database int
+// A handle is the way to a location: either this process has it open, or a server has.
+type handle struct {
+	db     *rollcall.DB
+	server *client.Client
 }
 
-// command returns a command line, ready to paste, that runs at the location.
-func (l location) command(args ...string) string {
-	if l.dir != defaultDirectory() {
-		args = append(args, "--data", l.dir)
+func (h handle) close() error {
+	if h.db == nil {
+		h.server.Close()
+		return nil
 	}
-	if l.database != 0 {
-		args = append(args, "--db", strconv.Itoa(l.database))
-	}
-	return "rollcall " + shellJoin(args)
+	return h.db.Close()
 }
 
-// A useFunc opens a database, does work on it and closes it.
-type useFunc func(ctx context.Context, work func(*rollcall.DB) error) error
+// A useFunc reaches a database, does work on it and lets it go.
+type useFunc func(ctx context.Context, work func(api.Database) error) error
 
 // useExisting does work on a database that is already there.
-func (a *app) useExisting(ctx context.Context, work func(*rollcall.DB) error) error {
+func (a *app) useExisting(ctx context.Context, work func(api.Database) error) error {
 	err := a.use(ctx, true, work)
-	if errors.Is(err, rollcall.ErrNoDatabase) {
+	switch {
+	case !errors.Is(err, rollcall.ErrNoDatabase):
+		return err
+	case a.isDirectory():
 		return fmt.Errorf("%w\nGet data in with `%s`, or name another directory with --data", err, a.command("import", "FILE"))
 	}
-	return err
+	return fmt.Errorf("%w\nGet data in with `%s`", err, a.command("import", "FILE"))
 }
 
 // useScratch does work on a database whose directory the caller makes and removes.
-func (a *app) useScratch(ctx context.Context, work func(*rollcall.DB) error) error {
+func (a *app) useScratch(ctx context.Context, work func(api.Database) error) error {
 	return a.use(ctx, false, work)
 }
 
-func (a *app) use(ctx context.Context, mustExist bool, work func(*rollcall.DB) error) error {
-	db, err := a.open(ctx, mustExist)
+func (a *app) use(ctx context.Context, mustExist bool, work func(api.Database) error) error {
+	h, err := a.reach(ctx, rollcall.Options{MustExist: mustExist, LockWait: lockWait})
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.run(db, work), db.Close())
+	return errors.Join(a.run(h, work), h.close())
 }
 
 // useOrCreate does work on a database that it makes if need be. A new
 // directory is announced, or removed again if the work fails and stores nothing.
-func (a *app) useOrCreate(ctx context.Context, work func(*rollcall.DB) error) error {
+func (a *app) useOrCreate(ctx context.Context, work func(api.Database) error) error {
 	dir, err := filepath.Abs(a.dir)
 	if err != nil {
 		return err
 	}
 	missing := missingDirectories(dir)
-	db, err := a.open(ctx, false)
+	h, err := a.reach(ctx, rollcall.Options{LockWait: lockWait})
 	if err != nil {
 		return err
 	}
-	err = a.run(db, work)
-	if err != nil && db.Created() && len(missing) > 0 && isEmpty(db) {
-		return errors.Join(err, db.Close(), removeUnused(missing))
+	err = a.run(h, work)
+	if err != nil && a.isNewDirectory(h) && len(missing) > 0 && isEmpty(h.db) {
+		return errors.Join(err, h.close(), removeUnused(missing))
 	}
-	a.announce(db, say)
-	return errors.Join(err, db.Close())
+	a.announce(h, say)
+	return errors.Join(err, h.close())
 }
 
-func (a *app) announce(db *rollcall.DB, tell func(string)) {
-	if dir, err := filepath.Abs(a.dir); db.Created() && err == nil {
+func (a *app) isNewDirectory(h handle) bool { return a.isDirectory() && h.db != nil && h.db.Created() }
+
+func (a *app) announce(h handle, tell func(string)) {
+	if dir, err := filepath.Abs(a.dir); a.isNewDirectory(h) && err == nil {
 		tell("Created the data directory " + printable(dir))
 	}
 }
 
-func (a *app) open(ctx context.Context, mustExist bool) (*rollcall.DB, error) {
-	if a.dir == "" {
-		return nil, errors.New("--data is empty: give a directory")
+func (a *app) reach(ctx context.Context, opts rollcall.Options) (h handle, err error) {
+	opts.Memory = a.memory.apply()
+	switch {
+	case a.server != "":
+		h.server, err = a.connectRemote(ctx)
+	case a.store != "":
+		h.db, err = a.connectStore(ctx, opts)
+	default:
+		h, err = a.reachDirectory(ctx, opts)
 	}
-	opts := rollcall.Options{Memory: a.memory.apply(), MustExist: mustExist, LockWait: lockWaitStep}
-	for waited := lockWaitStep; ctx.Err() == nil; waited += lockWaitStep {
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		err = errInterrupted
+	}
+	return h, err
+}
+
+// reachDirectory opens the data directory, or finds the server that holds it.
+func (a *app) reachDirectory(ctx context.Context, opts rollcall.Options) (handle, error) {
+	if a.dir == "" {
+		return handle{}, errors.New("--data is empty: give a directory")
+	}
+	giveUp := time.Now().Add(opts.LockWait)
+	for opts.LockWait = 0; ; opts.LockWait = lockWaitStep {
 		db, err := rollcall.Open(a.dir, opts)
+		if errors.Is(err, rollcall.ErrLocked) {
+			server, serverErr := a.connectOwner(ctx)
+			if serverErr == nil {
+				return handle{server: server}, nil
+			}
+			err = errors.Join(err, explainOwner(serverErr))
+		}
 		// The process that held the directory may have removed it as unused.
 		mayPass := errors.Is(err, rollcall.ErrLocked) || errors.Is(err, fs.ErrNotExist)
-		if !mayPass || waited >= lockWait {
-			return db, err
+		if !mayPass || ctx.Err() != nil || !time.Now().Before(giveUp) {
+			return handle{db: db}, err
 		}
 	}
-	return nil, errInterrupted
 }
 
 // run does work on the selected database, and leaves no progress bar behind.
-func (a *app) run(db *rollcall.DB, work func(*rollcall.DB) error) error {
+func (a *app) run(h handle, work func(api.Database) error) (err error) {
 	defer a.progress.clear()
-	selected, err := db.Select(a.database)
-	if err != nil {
-		return err
+	var db api.Database = h.server
+	if h.db != nil {
+		selected, err := h.db.Select(a.database)
+		if err != nil {
+			return err
+		}
+		db = api.Local{DB: selected}
 	}
-	if err = work(selected); errors.Is(err, context.Canceled) {
+	if err = work(db); errors.Is(err, context.Canceled) {
 		return errInterrupted
 	}
 	return err

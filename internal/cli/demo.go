@@ -14,6 +14,7 @@ import (
 
 	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/access"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 	"github.com/rollcall/rollcall/internal/workload"
 )
@@ -45,11 +46,12 @@ func (a *app) demoCommand() *cobra.Command {
 Then serve its dashboard and API to this machine, until interrupted.
 
 The demo never touches your data. It works in a temporary directory, which it removes.
-To keep the population, give --data a new or empty directory.`,
+To keep the population, give --data a new or empty directory, or --store an unused cluster.`,
 		Example: `  rollcall demo
   rollcall demo --users 100000000 --data ./demo-data --no-serve`,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		Annotations:       map[string]string{noServer: ""},
 	}
 	users, days := demoUsers, demoDays
 	cmd.Flags().Var(within(&users, minDemoUsers, maxDemoUsers), "users", "users in the population")
@@ -64,7 +66,10 @@ To keep the population, give --data a new or empty directory.`,
 				return err
 			}
 		}
-		if cmd.Flags().Changed("data") {
+		if cmd.Flags().Changed("store") {
+			return d.runKept(cmd.Context())
+		}
+		if a.store = ""; cmd.Flags().Changed("data") {
 			if isVacant(a.dir) {
 				return d.runKept(cmd.Context())
 			}
@@ -103,7 +108,7 @@ type demo struct {
 }
 
 func (d demo) runKept(ctx context.Context) error {
-	err := d.useOrCreate(ctx, func(db *rollcall.DB) error { return d.run(ctx, db) })
+	err := d.useOrCreate(ctx, func(db api.Database) error { return d.run(ctx, db) })
 	if err == nil && d.hosting.http == nil {
 		d.suggest("Ask your own questions:")
 	}
@@ -114,7 +119,7 @@ func (d demo) runTemporary(ctx context.Context) (err error) {
 	if d.dir, err = os.MkdirTemp("", "rollcall-demo-"); err != nil {
 		return err
 	}
-	err = d.useScratch(ctx, func(db *rollcall.DB) error { return d.run(ctx, db) })
+	err = d.useScratch(ctx, func(db api.Database) error { return d.run(ctx, db) })
 	if err := errors.Join(err, os.RemoveAll(d.dir)); err != nil {
 		return err
 	}
@@ -131,10 +136,12 @@ func (d demo) suggest(title string) {
 	say("  " + d.command("users", "every(login[last 7d]) and country:br", "--limit", "10"))
 }
 
-func (d demo) run(ctx context.Context, db *rollcall.DB) error {
-	if !db.Created() {
-		return fmt.Errorf("another process has just made a database in %s", d.dir)
+func (d demo) run(ctx context.Context, reached api.Database) error {
+	opened, isLocal := reached.(api.Local)
+	if !isLocal || !opened.Created() {
+		return fmt.Errorf("there is a database in %s already, and the demo leaves it alone", d.location)
 	}
+	db := opened.DB
 	say(fmt.Sprintf("Making %s users and their activity over %s…", table.Count(d.people.Users).Pretty, english.Plural(d.people.Days, "day", "")))
 	start := time.Now()
 	entries, err := d.populate(ctx, db, d.people)

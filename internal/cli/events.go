@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -30,7 +31,7 @@ when SETBIT filled more than 100: those are keys for each user. See them with me
 	offset, limit := 0, rollcall.DefaultEvents
 	cmd.Flags().Var(within(&limit, 0, math.MaxInt), "limit", "list at most N names")
 	cmd.Flags().Var(within(&offset, 0, math.MaxInt), "offset", "skip the N largest")
-	cmd.RunE = a.answer(func(ctx context.Context, db *rollcall.DB, _ []string) (result, error) {
+	cmd.RunE = a.answer(func(ctx context.Context, db api.Database, _ []string) (result, error) {
 		events, total, err := db.EventsPage(ctx, offset, limit)
 		r := gridResult(table.Events(events))
 		if len(events) == 0 || len(events) < total {

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 )
 
 const standardOutput = "-"
@@ -52,7 +53,7 @@ func (a *app) exportFile(ctx context.Context, to fileExport, names []string) err
 	}
 	var summary rollcall.ExportSummary
 	write := func(w io.Writer) error {
-		return a.useExisting(ctx, func(db *rollcall.DB) (err error) {
+		return a.useExisting(ctx, func(db api.Database) (err error) {
 			summary, err = db.Export(ctx, w, format, names...)
 			return err
 		})

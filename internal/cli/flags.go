@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,15 +16,11 @@ import (
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.dir, "data", defaultDirectory(), "data directory `DIR`; ROLLCALL_DATA sets the default")
-	flags.Var(within(&a.database, 0, rollcall.Databases-1), "db", fmt.Sprintf("database, from 0 to %d", rollcall.Databases-1))
+	a.addFlags(root)
 	flags.Var(&a.out.format, "format", "table, csv or json (default: table in a terminal, else plain data)")
 	flags.Var(&a.memory, "memory", "memory to stay within, such as 256MB or 2GiB (default: half of the machine's)")
-	cobra.CheckErr(root.MarkPersistentFlagDirname("data"))
 	completeFlag(root, "format", formatNames...)
 }
-
-func defaultDirectory() string { return cmp.Or(os.Getenv("ROLLCALL_DATA"), "./rollcall-data") }
 
 // A boundedFlag is a whole number within a range.
 type boundedFlag struct {

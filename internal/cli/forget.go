@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -29,7 +30,7 @@ to take old copies out of the files.`,
   rollcall forget 88000 login online`,
 		Args:              needs(1, "a user's id"),
 		ValidArgsFunction: firstThen(cobra.NoFileCompletions, a.completeName(rollcall.KindEvent, rollcall.KindSegment)),
-		RunE: a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+		RunE: a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 			a.progress.report(rollcall.Progress{Task: "Searching"})
 			opts.Names = args[1:]
 			forgotten, err := db.Forget(ctx, args[0], opts)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/table"
 )
@@ -21,7 +22,7 @@ one, on the day of the step before or later. Order inside a day is not known.` +
   rollcall funnel 'signup[last 30d]' buy --within 0 --where country:cn`,
 		Args:              needs(2, "at least two steps, such as 'view[last 30d]' buy"),
 		ValidArgsFunction: firstThen(a.completeSubject(rollcall.KindEvent), a.completeName(rollcall.KindEvent)),
-		RunE: a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+		RunE: a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 			opts.Steps = args[1:]
 			funnel, err := db.Funnel(ctx, args[0], opts)
 			return funnelResult(funnel, opts.Where), err

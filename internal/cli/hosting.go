@@ -36,11 +36,13 @@ func (a *app) host(ctx context.Context, db *rollcall.DB, h hosting) error {
 	site := web.New(db, opts)
 	// The work of clients draws no progress bars here.
 	servers, ctx := errgroup.WithContext(rollcall.WithProgress(ctx, func(rollcall.Progress) {}))
-	// A full disk must not keep a server from starting, since it can still read and delete.
-	if owner, err := access.ListenOwner(ctx, a.dir); err != nil {
-		h.tell(fmt.Sprintf("Other commands will need --server to reach this one: %v", err))
-	} else {
-		servers.Go(func() error { return site.ServeOwner(ctx, owner) })
+	if a.isDirectory() {
+		// A full disk must not keep a server from starting, since it can still read and delete.
+		if owner, err := access.ListenOwner(ctx, a.dir); err != nil {
+			h.tell(fmt.Sprintf("Other commands will need --server to reach this one: %v", err))
+		} else {
+			servers.Go(func() error { return site.ServeOwner(ctx, owner) })
+		}
 	}
 	if h.http != nil {
 		scheme := "http"

@@ -8,16 +8,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
-// An importedFile has been stored, or in a dry run read.
-type importedFile struct {
-	name string
-	rollcall.ImportSummary
-}
-
-func eventsOf(files []importedFile) (events []string) {
+func eventsOf(files []api.Imported) (events []string) {
 	for _, f := range files {
 		events = append(events, f.Events...)
 	}
@@ -26,14 +21,14 @@ func eventsOf(files []importedFile) (events []string) {
 }
 
 // reportImport prints the summary, and what else the user should know.
-func (a *app) reportImport(files []importedFile) error {
+func (a *app) reportImport(files []api.Imported) error {
 	if len(files) == 0 {
 		return nil
 	}
-	say("Time zone: " + files[0].Zone.String())
+	say("Time zone: " + files[0].TimeZone)
 	err := a.out.table(importTable(files))
 	for _, f := range files {
-		switch name := printable(f.name); {
+		switch name := printable(f.File); {
 		case f.Rows == 0 && f.Format == rollcall.ImportDelimited:
 			say(name + " has a header but no rows.")
 		case f.Rows == 0:
@@ -41,28 +36,28 @@ func (a *app) reportImport(files []importedFile) error {
 		case f.UsersEstimated:
 			say("The users of " + name + " are an estimate. More --memory makes a dry run count them exactly.")
 		}
-		if f.FirstBadRow != nil {
-			say(fmt.Sprintf("Left out %s. The first is %v", english.Plural(int(f.BadRows), "bad row", ""), f.FirstBadRow))
+		if f.FirstBadRow != "" {
+			say(fmt.Sprintf("Left out %s. The first is %s", english.Plural(int(f.BadRows), "bad row", ""), f.FirstBadRow))
 		}
 	}
 	return err
 }
 
-func importTable(files []importedFile) *table.Table {
+func importTable(files []api.Imported) *table.Table {
 	t := table.New(table.TextColumn("file"), table.TextColumn("user_column"), table.TextColumn("time_column"), table.TextColumn("event_column"),
 		table.IntegerColumn("rows"), table.IntegerColumn("rows_without_user"), table.IntegerColumn("bad_rows"), table.IntegerColumn("users"),
 		table.TextColumn("first_day"), table.TextColumn("last_day"))
 	t.Tall = true
 	for _, f := range files {
-		t.Add(table.Text(f.name), table.Text(f.UserColumn), table.Text(f.TimeColumn), table.Text(f.EventColumn),
+		t.Add(table.Text(f.File), table.Text(f.UserColumn), table.Text(f.TimeColumn), table.Text(f.EventColumn),
 			table.Count(f.Rows), table.Count(f.RowsWithoutUser), table.Count(f.BadRows), table.Count(f.Users),
-			table.Day(f.FirstDay).When(f.HasDays), table.Day(f.LastDay).When(f.HasDays))
+			table.DayIfAny(f.FirstDay), table.DayIfAny(f.LastDay))
 	}
 	return t
 }
 
 // describeContents names the sets that a file fills.
-func describeContents(f importedFile) string {
+func describeContents(f api.Imported) string {
 	const maxNamed = 10
 	var parts []string
 	for _, event := range f.Events[:min(len(f.Events), maxNamed)] {
@@ -83,15 +78,17 @@ func describeContents(f importedFile) string {
 }
 
 // describeStored says where a failed import stopped: after the first n inputs.
-func describeStored(inputs []input, n int) string {
+func describeStored(inputs []input, n int, unsettled bool) string {
 	names := make([]string, len(inputs))
 	for i, in := range inputs {
 		names[i] = printable(in.name)
 	}
-	switch n {
-	case 0:
+	switch {
+	case unsettled:
+		return "The server had all of " + names[n] + ", and may have stored it. Importing it again does no harm."
+	case n == 0:
 		return "Nothing was stored."
-	case len(inputs):
+	case n == len(inputs):
 		return "Every file was stored."
 	}
 	return "Stored: " + strings.Join(names[:n], ", ") + "\nNot stored: " + strings.Join(names[n:], ", ")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/table"
 )
@@ -26,7 +27,7 @@ func (a *app) lifecycleCommand() *cobra.Command {
   rollcall lifecycle login --per month --where country:cn`,
 	}
 	addPerFlag(cmd, &opts.Per)
-	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db *rollcall.DB, subject string) (result, error) {
+	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db api.Database, subject string) (result, error) {
 		lifecycle, err := db.Lifecycle(ctx, subject, opts)
 		return lifecycleResult(lifecycle, opts.Where), err
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -24,9 +25,9 @@ with the value at its length as a Redis string.`,
   rollcall memory 'login:2019-*' --limit 365 --format csv`,
 		Args:              atMost(1, "one pattern, in quotes"),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+		RunE: a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 			pattern := "*"
-			if len(args) > 0 {
+			if len(args) > 0 && args[0] != "" {
 				pattern = args[0]
 			}
 			memory, err := db.Memory(ctx, pattern, limit)

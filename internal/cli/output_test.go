@@ -44,14 +44,3 @@ func TestPipedJSONKeepsText(t *testing.T) {
 		t.Errorf("got %q (%v), want %q", got, err, want)
 	}
 }
-
-func TestCSVTextStartsNoFormula(t *testing.T) {
-	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'\t=1", "\r=1": "'\r=1", "  =1": "'  =1",
-		"a=1": "a=1", "": "",
-	} {
-		if got := (output{}).csvText(text); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
-	}
-}

@@ -98,7 +98,7 @@ func TestRemoveUnusedKeepsWhatAnotherProcessStored(t *testing.T) {
 
 func TestCheckFailsOnDamage(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
-	demo, _ := command(dir, "demo", "--users", "1000000", "--days", "30", "--data", dir)
+	demo, _ := command(dir, "demo", "--users", "1000000", "--days", "30", "--data", dir, "--no-serve")
 	must(t, demo.Run())
 	damageLargestFile(t, dir)
 	cmd, stderr := command(dir, "check")

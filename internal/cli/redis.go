@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/migrate"
 	"github.com/rollcall/rollcall/internal/table"
 )
@@ -43,14 +44,15 @@ whole or not at all, and one that is there already is kept and listed.
 	return a.acceptRedis(cmd, newRedisFlags(), a.exportRedis)
 }
 
-func (a *app) importRedis(ctx context.Context, url string, opts rollcall.RedisOptions) error {
+func (a *app) importRedis(ctx context.Context, r api.RedisRequest) error {
+	opts := r.Options
 	use := a.useOrCreate
 	if opts.DryRun {
 		use = a.useExistingOrEmpty
 	}
 	var report rollcall.RedisReport
-	err := use(ctx, func(db *rollcall.DB) (err error) {
-		report, err = db.ImportRedis(ctx, url, opts)
+	err := use(ctx, func(db api.Database) (err error) {
+		report, err = db.CopyFromRedis(ctx, r)
 		return err
 	})
 	if err := a.showRedisReport(report, opts, err); err != nil {
@@ -58,13 +60,15 @@ func (a *app) importRedis(ctx context.Context, url string, opts rollcall.RedisOp
 	}
 	if i := slices.IndexFunc(report.Events, func(e migrate.Event) bool { return !e.UV }); i >= 0 && !opts.DryRun {
 		e := report.Events[i]
-		say("Try: " + location{dir: a.dir, database: e.Database}.command("count", windowQuery(e.Name, e.First, e.Last)))
+		there := a.location
+		there.database = e.Database
+		say("Try: " + there.command("count", windowQuery(e.Name, e.First, e.Last)))
 	}
 	return nil
 }
 
 // useExistingOrEmpty does work that changes nothing, and so must not make the directory.
-func (a *app) useExistingOrEmpty(ctx context.Context, work func(*rollcall.DB) error) error {
+func (a *app) useExistingOrEmpty(ctx context.Context, work func(api.Database) error) error {
 	if err := a.use(ctx, true, work); !errors.Is(err, rollcall.ErrNoDatabase) {
 		return err
 	}
@@ -72,18 +76,18 @@ func (a *app) useExistingOrEmpty(ctx context.Context, work func(*rollcall.DB) er
 	if err != nil {
 		return err
 	}
-	defer func(dir string) { a.dir = dir }(a.dir)
-	a.dir = scratch
+	defer func(usual location) { a.location = usual }(a.location)
+	a.location = location{dir: scratch, database: a.database}
 	return errors.Join(a.useScratch(ctx, work), os.RemoveAll(scratch))
 }
 
-func (a *app) exportRedis(ctx context.Context, url string, opts rollcall.RedisOptions) error {
+func (a *app) exportRedis(ctx context.Context, r api.RedisRequest) error {
 	var report rollcall.RedisReport
-	err := a.useExisting(ctx, func(db *rollcall.DB) (err error) {
-		report, err = db.ExportRedis(ctx, url, opts)
+	err := a.useExisting(ctx, func(db api.Database) (err error) {
+		report, err = db.CopyToRedis(ctx, r)
 		return err
 	})
-	return a.showRedisReport(report, opts, err)
+	return a.showRedisReport(report, r.Options, err)
 }
 
 // showRedisReport also shows what was done before a failure, which it returns.

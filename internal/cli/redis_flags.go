@@ -2,17 +2,15 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 )
 
 const redisPasswordEnv = "ROLLCALL_REDIS_PASSWORD"
@@ -40,7 +38,7 @@ func newRedisFlags() *redisFlags {
 }
 
 // acceptRedis makes a command for files call run instead when its argument is a Redis URL.
-func (a *app) acceptRedis(cmd *cobra.Command, f *redisFlags, run func(context.Context, string, rollcall.RedisOptions) error) *cobra.Command {
+func (a *app) acceptRedis(cmd *cobra.Command, f *redisFlags, run func(context.Context, api.RedisRequest) error) *cobra.Command {
 	var redisOnly []string
 	f.VisitAll(func(flag *pflag.Flag) {
 		if cmd.Flags().Lookup(flag.Name) == nil {
@@ -59,55 +57,36 @@ func (a *app) acceptRedis(cmd *cobra.Command, f *redisFlags, run func(context.Co
 		if len(args) > 1 {
 			return usageError(cmd, errors.New("a Redis URL must be the only argument: choose keys with --match"))
 		}
-		opts, err := f.options(cmd)
+		r, err := f.request(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("db") {
-			opts.Database = new(a.database)
+			r.Options.Database = new(a.database)
 		}
-		return run(cmd.Context(), args[0], opts)
+		return run(cmd.Context(), r)
 	}
 	return cmd
 }
 
-func (f *redisFlags) options(cmd *cobra.Command) (opts rollcall.RedisOptions, err error) {
+func (f *redisFlags) request(cmd *cobra.Command, url string) (r api.RedisRequest, err error) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && f.Lookup(flag.Name) == nil {
 			err = usageError(cmd, fmt.Errorf("--%s is for files, not for a Redis URL", flag.Name))
 		}
 	})
 	if err != nil {
-		return opts, err
+		return r, err
 	}
+	r = api.RedisRequest{URL: url, Options: f.opts}
 	// The command may have had these two for its files already.
-	opts = f.opts
-	opts.DryRun, _ = cmd.Flags().GetBool("dry-run")
-	opts.Replace, _ = cmd.Flags().GetBool("replace")
-
-	if f.passwordFile == "" {
-		opts.Password = os.Getenv(redisPasswordEnv)
-	} else if opts.Password, err = readPassword(f.passwordFile); err != nil {
-		return opts, fmt.Errorf("--password-file: %w", err)
+	r.Options.DryRun, _ = cmd.Flags().GetBool("dry-run")
+	r.Options.Replace, _ = cmd.Flags().GetBool("replace")
+	if r.Options.Password, err = passwordFrom(f.passwordFile, redisPasswordEnv); err != nil {
+		return r, fmt.Errorf("--password-file: %w", err)
 	}
-	if opts.TLS, err = trusting(f.caFile); err != nil {
-		return opts, fmt.Errorf("--tls-ca: %w", err)
+	if r.Authorities, _, err = readAuthorities(f.caFile); err != nil {
+		return r, fmt.Errorf("--tls-ca: %w", err)
 	}
-	return opts, nil
-}
-
-// trusting returns nil, for the system's authorities, if there is no path.
-func trusting(path string) (*tls.Config, error) {
-	if path == "" {
-		return nil, nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(data) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, nil
+	return r, nil
 }

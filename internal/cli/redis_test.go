@@ -11,7 +11,9 @@ import (
 	"github.com/rollcall/rollcall/internal/redisproc"
 )
 
-func TestRedisScripts(t *testing.T) {
+func TestRedisScripts(t *testing.T) { runBothWays(t, "testdata/redis", startRedis) }
+
+func startRedis(t *testing.T) (env []string) {
 	const password = "s3cret"
 	server, err := redisproc.Start(t.Context(), redisproc.Options{TempDir: t.TempDir(), Args: []string{"--requirepass", password}})
 	if err != nil {
@@ -29,5 +31,5 @@ func TestRedisScripts(t *testing.T) {
 	if err := client.Eval(t.Context(), script, nil).Err(); err != nil {
 		t.Fatal(err)
 	}
-	runScripts(t, "testdata/redis", "REDIS="+server.Addr())
+	return []string{"REDIS=" + server.Addr()}
 }

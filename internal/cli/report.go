@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/query/syntax"
 	"github.com/rollcall/rollcall/internal/table"
@@ -22,13 +23,13 @@ A window is written as in a query, in single quotes: 'login[2019]',
 const incompleteNote = chart.Incomplete + " Incomplete: not over yet, or partly outside the event's history."
 
 // An answerFunc gets a command's result from the database.
-type answerFunc func(ctx context.Context, db *rollcall.DB, args []string) (result, error)
+type answerFunc func(ctx context.Context, db api.Database, args []string) (result, error)
 
 // answer runs a command on a database that is already there, and prints its result.
 func (a *app) answer(get answerFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		var r result
-		err := a.useExisting(cmd.Context(), func(db *rollcall.DB) (err error) {
+		err := a.useExisting(cmd.Context(), func(db api.Database) (err error) {
 			r, err = get(cmd.Context(), db, args)
 			return err
 		})
@@ -40,12 +41,12 @@ func (a *app) answer(get answerFunc) func(*cobra.Command, []string) error {
 }
 
 // reportCommand makes cmd a report on one subject, which the shell may have split.
-func (a *app) reportCommand(cmd *cobra.Command, where *string, get func(context.Context, *rollcall.DB, string) (result, error)) *cobra.Command {
+func (a *app) reportCommand(cmd *cobra.Command, where *string, get func(context.Context, api.Database, string) (result, error)) *cobra.Command {
 	cmd.Long += subjectHelp
 	cmd.Args = needs(1, "an event, such as login or 'login[last 30d]'")
 	cmd.ValidArgsFunction = firstThen(a.completeSubject(rollcall.KindEvent), cobra.NoFileCompletions)
 	a.addWhereFlag(cmd, where)
-	cmd.RunE = a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+	cmd.RunE = a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 		return get(ctx, db, strings.Join(args, " "))
 	})
 	return cmd

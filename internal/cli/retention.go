@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/query/syntax"
 	"github.com/rollcall/rollcall/internal/table"
@@ -33,7 +34,7 @@ active k periods later. A terminal shows shares; CSV and JSON give the counts.`,
 	flags.Var(within(&opts.Periods, 1, rollcall.MaxPeriods), "periods", "last offset (default: 30 days, 12 weeks or 12 months)")
 	completeFlag(cmd, "cohort", string(rollcall.CohortFirst), string(rollcall.CohortAny))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("return", a.completeName(rollcall.KindEvent)))
-	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db *rollcall.DB, subject string) (result, error) {
+	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db api.Database, subject string) (result, error) {
 		retention, err := db.Retention(ctx, subject, opts)
 		return retentionResult(retention, opts.Where), err
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/table"
 )
@@ -30,7 +31,7 @@ func (a *app) seriesCommand() *cobra.Command {
 	cmd.Flags().StringVar(&opts.By, "by", "", "a line for each segment `PREFIX`:*, largest first")
 	cmd.Flags().Var(within(&opts.Limit, 1, rollcall.MaxSegments), "limit", fmt.Sprintf("at most N lines for --by (default %d)", rollcall.DefaultSegments))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("by", a.completePrefix()))
-	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db *rollcall.DB, subject string) (result, error) {
+	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db api.Database, subject string) (result, error) {
 		series, err := db.Series(ctx, subject, opts)
 		return seriesResult(series, opts.Where), err
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/access"
 	"github.com/rollcall/rollcall/internal/server"
 	"github.com/rollcall/rollcall/internal/web"
@@ -48,6 +49,7 @@ The passwords and TLS cover both ports. Without a password, only this machine ma
   rollcall serve --resp :6380 --http :8380 --password-file password.txt --tls-cert cert.pem --tls-key key.pem`,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		Annotations:       map[string]string{noServer: ""},
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
@@ -80,6 +82,9 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	case f.web.QueryTimeout <= 0:
 		return errors.New("--query-timeout must be more than zero, such as 30s or 5m")
 	}
+	if f.respAddress == noAddress && f.httpAddress == noAddress {
+		return errors.New("--resp and --http are both off, which leaves nothing to serve")
+	}
 	tell, err := f.startLog()
 	if err != nil {
 		return err
@@ -96,11 +101,15 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	if h.http, err = listen(ctx, f.web.Access, "--http", f.httpAddress); err != nil {
 		return err
 	}
-	db, err := a.open(ctx, false)
+	reached, err := a.reach(ctx, rollcall.Options{LockWait: lockWait})
 	if err != nil {
 		return err
 	}
-	a.announce(db, tell)
+	db := reached.db
+	if db == nil {
+		return errors.Join(fmt.Errorf("%s is being served already: give another directory with --data", a.dir), reached.close())
+	}
+	a.announce(reached, tell)
 	tell(fmt.Sprintf("Time zone %s; today is %s.", db.Config().TimeZone, db.Today()))
 	if err = errors.Join(a.host(ctx, db, h), db.Close()); err == nil {
 		tell("Stopped. Every write is on disk.")

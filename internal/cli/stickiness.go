@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/table"
 )
@@ -21,7 +22,7 @@ func (a *app) stickinessCommand() *cobra.Command {
 		Example: `  rollcall stickiness 'login[last 28 full days]'
   rollcall stickiness 'login[2019-W03]' --where vip`,
 	}
-	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db *rollcall.DB, subject string) (result, error) {
+	return a.reportCommand(cmd, &opts.Where, func(ctx context.Context, db api.Database, subject string) (result, error) {
 		stickiness, err := db.Stickiness(ctx, subject, opts)
 		return stickinessResult(stickiness, opts.Where), err
 	})

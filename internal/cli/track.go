@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/calendar"
 )
 
@@ -31,7 +32,7 @@ func (a *app) untrackCommand() *cobra.Command {
 	})
 }
 
-type changeFunc func(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (changed int, err error)
+type changeFunc func(ctx context.Context, db api.Database, event string, day rollcall.Day, users []string) (changed int, err error)
 
 // changeCommand makes cmd change one day of an event.
 func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) *cobra.Command {
@@ -45,7 +46,7 @@ func (a *app) changeCommand(use useFunc, change changeFunc, cmd *cobra.Command) 
 			return err
 		}
 		var changed int
-		err := use(ctx, func(db *rollcall.DB) error {
+		err := use(ctx, func(db api.Database) error {
 			day, err := db.ParseDay(*dayText)
 			if err != nil {
 				return err
@@ -73,12 +74,12 @@ func checkDay(flag, text string) error {
 	return nil
 }
 
-func track(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {
+func track(ctx context.Context, db api.Database, event string, day rollcall.Day, users []string) (int, error) {
 	return db.Track(ctx, event, day, users...)
 }
 
 // untrack keeps a misspelt event from passing for "nobody was there".
-func untrack(ctx context.Context, db *rollcall.DB, event string, day rollcall.Day, users []string) (int, error) {
+func untrack(ctx context.Context, db api.Database, event string, day rollcall.Day, users []string) (int, error) {
 	_, err := db.Count(ctx, windowQuery(event, day, day))
 	located, isLocated := errors.AsType[*rollcall.QueryError](err)
 	switch {

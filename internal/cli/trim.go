@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -32,7 +33,7 @@ the same. The days of a UV name can be trimmed too.`,
 		}
 		return checkDay("--before", *before)
 	}
-	cmd.RunE = a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+	cmd.RunE = a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 		day, err := db.ParseDay(*before)
 		if err != nil {
 			return result{}, err
@@ -42,7 +43,7 @@ the same. The days of a UV name can be trimmed too.`,
 	return cmd
 }
 
-func (a *app) trim(ctx context.Context, db *rollcall.DB, event string, before rollcall.Day) (result, error) {
+func (a *app) trim(ctx context.Context, db api.Database, event string, before rollcall.Day) (result, error) {
 	a.progress.report(rollcall.Progress{Task: "Trimming"})
 	trimmed, err := db.Trim(ctx, event, before)
 	if err != nil || trimmed.Days == 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/chart"
 	"github.com/rollcall/rollcall/internal/table"
@@ -26,7 +27,7 @@ A terminal shows a calendar, and JSON lists the days.` + subjectHelp,
   rollcall user ada@example.com 'checkin[2019-01]' --format json`,
 		Args:              needs(1, "a user's id"),
 		ValidArgsFunction: firstThen(cobra.NoFileCompletions, a.completeSubject(rollcall.KindEvent)),
-		RunE: a.answer(func(ctx context.Context, db *rollcall.DB, args []string) (result, error) {
+		RunE: a.answer(func(ctx context.Context, db api.Database, args []string) (result, error) {
 			user, err := db.User(ctx, args[0], strings.Join(args[1:], " "))
 			return userResult(user), err
 		}),

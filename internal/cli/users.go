@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 )
 
 func (a *app) usersCommand() *cobra.Command {
@@ -44,7 +45,7 @@ func (a *app) usersCommand() *cobra.Command {
 		case *replace:
 			return errors.New("--replace needs --save SEGMENT")
 		}
-		return a.useExisting(cmd.Context(), func(db *rollcall.DB) error {
+		return a.useExisting(cmd.Context(), func(db api.Database) error {
 			return a.out.list("user", firstUsers(db.Users(cmd.Context(), query), limit()))
 		})
 	}
@@ -64,7 +65,7 @@ func firstUsers(users iter.Seq2[string, error], n int) iter.Seq2[string, error] 
 
 func (a *app) saveUsers(ctx context.Context, query, segment string, replace bool) error {
 	var users uint64
-	err := a.useExisting(ctx, func(db *rollcall.DB) (err error) {
+	err := a.useExisting(ctx, func(db api.Database) (err error) {
 		if users, err = db.Save(ctx, segment, query, replace); errors.Is(err, rollcall.ErrExists) {
 			return fmt.Errorf("%w; give --replace to overwrite it", err)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 )
 
 const (
@@ -41,7 +41,7 @@ func (a *app) writeRoaring(ctx context.Context, query string, wide bool) error {
 	if a.out.terminal {
 		return errBinaryOutput
 	}
-	return a.useExisting(ctx, func(db *rollcall.DB) error {
+	return a.useExisting(ctx, func(db api.Database) error {
 		return a.out.print(func(w *bufio.Writer) error {
 			bits, err := db.WriteRoaring(ctx, w, query, wide)
 			if bits == 64 && !wide {

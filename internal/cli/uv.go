@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -23,7 +24,7 @@ The standard error is 0.81%: two estimates in three are that close to the truth.
   rollcall uv visitors --format json`,
 		Args:              needs(1, "a name, such as 'uv:home[last 7d]'"),
 		ValidArgsFunction: a.completeSubject(rollcall.KindUV),
-		RunE: a.answer(func(ctx context.Context, db *rollcall.DB, subjects []string) (result, error) {
+		RunE: a.answer(func(ctx context.Context, db api.Database, subjects []string) (result, error) {
 			uv, err := db.UV(ctx, subjects...)
 			if uv.Keys == 0 {
 				return gridResult(table.UV(uv), "No day of the window has a key."), err

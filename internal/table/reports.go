@@ -75,15 +75,11 @@ func User(u rollcall.User) *Table {
 	t := New(TextColumn("event"), IntegerColumn("active_days"), TextColumn("first"), TextColumn("last"),
 		IntegerColumn("current_streak"), IntegerColumn("longest_streak"), detailColumn("days", TypeList))
 	for _, r := range u.Rows {
-		var first, last Cell
-		if r.ActiveDays > 0 {
-			first, last = Day(*r.First), Day(*r.Last)
-		}
 		days := make([]string, len(r.Days))
 		for i, day := range r.Days {
 			days[i] = day.String()
 		}
-		t.Add(Text(r.Event), Count(r.ActiveDays), first, last, Count(r.CurrentStreak), Count(r.LongestStreak), Text(strings.Join(days, " ")))
+		t.Add(Text(r.Event), Count(r.ActiveDays), DayIfAny(r.First), DayIfAny(r.Last), Count(r.CurrentStreak), Count(r.LongestStreak), Text(strings.Join(days, " ")))
 	}
 	return t
 }

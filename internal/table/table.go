@@ -90,6 +90,14 @@ func Text(text string) Cell { return Cell{text, text} }
 // Day returns a day as YYYY-MM-DD.
 func Day(day rollcall.Day) Cell { return Text(day.String()) }
 
+// DayIfAny returns no value for nil.
+func DayIfAny(day *rollcall.Day) Cell {
+	if day == nil {
+		return Cell{}
+	}
+	return Day(*day)
+}
+
 // Count returns a whole number.
 func Count[N int | int64 | uint64](n N) Cell {
 	return Cell{strconv.FormatInt(int64(n), 10), humanize.Comma(int64(n))}

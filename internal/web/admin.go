@@ -17,6 +17,8 @@ func (s *Server) addAdministration() {
 			faults, err := c.db.Check(c.ctx)
 			return api.Checked{Faults: api.List(faults)}, err
 		})
+	handle(s, endpoint{route: "POST /repair", id: "repair", summary: "Build every index again", needs: writer, cost: long},
+		func(c *call, _ *noParams) (api.Done, error) { return api.Done{}, c.db.Repair(c.ctx) })
 	handle(s, endpoint{route: "POST /compact", id: "compact", summary: "Give unused disk space back now", needs: writer, cost: long},
 		func(c *call, _ *noParams) (api.Done, error) { return api.Done{}, c.db.Compact(c.ctx) })
 	handleBody(s, endpoint{route: "POST /index", id: "index", summary: "Wait until some events' indexes have caught up", needs: writer, cost: long},

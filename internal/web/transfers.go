@@ -41,7 +41,7 @@ func (s *Server) addTransfers() {
 
 	upload := handle(s, endpoint{route: "POST /import", id: "import", summary: "Store a file, whole or not at all", needs: writer, cost: long}, importFile)
 	upload.RequestBody = &huma.RequestBody{
-		Required: true, Description: "CSV, JSON Lines, Parquet, an access log or a Roaring file, which may be compressed with gzip or zstd",
+		Required: true, Description: "CSV, JSON Lines, Parquet, an access log, a list of ids or a Roaring file, which may be compressed with gzip or zstd",
 		Content: map[string]*huma.MediaType{
 			binaryType:            fileSchema,
 			"multipart/form-data": {Schema: &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": fileSchema.Schema}}},

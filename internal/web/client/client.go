@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -20,8 +21,12 @@ import (
 	"github.com/rollcall/rollcall/internal/api"
 )
 
-// maxProblemBytes fits a problem that repeats the longest query.
-const maxProblemBytes = 8 << 20
+const (
+	// connectTimeout allows for a server whose store is held by a long transaction.
+	connectTimeout = 30 * time.Second
+	// maxProblemBytes fits a problem that repeats the longest query.
+	maxProblemBytes = 8 << 20
+)
 
 // Options say which database of which server to use.
 type Options struct {
@@ -48,6 +53,8 @@ var _ api.Database = (*Client)(nil)
 func Connect(ctx context.Context, opts Options) (*Client, error) {
 	c := &Client{opts: opts, transport: http.DefaultTransport.(*http.Transport).Clone()}
 	c.transport.TLSClientConfig = opts.TLS.Clone()
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
 	var err error
 	if c.status, err = get[api.Status](ctx, c, "/status", struct{}{}); err != nil {
 		c.Close()
@@ -145,15 +152,16 @@ func (c *Client) readFrames(ctx context.Context, body io.Reader, data io.Writer)
 	}
 }
 
-// ErrUnreachable reports a server that did not answer, or not to the end.
-var ErrUnreachable = errors.New("the server")
-
-// lost hides the cause from errors.Is, or a broken connection would pass for a closed standard output.
+// lost describes a server that did not answer, or not to the end.
 func (c *Client) lost(ctx context.Context, what string, cause error) error {
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%s %w at %s: %s", what, ErrUnreachable, c.opts.URL.Redacted(), cause.Error())
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
+		return fmt.Errorf("the server at %s is not trusted: %w", c.opts.URL, untrusted)
+	}
+	// The cause is only text, or a broken connection would pass for a closed standard output.
+	return fmt.Errorf("%s the server at %s: %s", what, c.opts.URL, cause.Error())
 }
 
 // refusal reads a reply that is not in frames.
@@ -164,5 +172,5 @@ func (c *Client) refusal(reply *http.Response) error {
 		return &problem
 	}
 	line, _, _ := strings.Cut(string(body), "\n")
-	return fmt.Errorf("%s did not answer as a Rollcall server does: %s %.80q", c.opts.URL.Redacted(), reply.Status, line)
+	return fmt.Errorf("%s did not answer as a Rollcall server does: %s %.80q", c.opts.URL, reply.Status, line)
 }

@@ -59,23 +59,30 @@ func (c *Client) StreamBackup(ctx context.Context, w io.Writer) (rollcall.Backup
 	return download[rollcall.BackupInfo](ctx, c, "/backup", api.BackupParams{Format: "data"}, w)
 }
 
+// ErrUnsettled reports an import whose outcome was not heard, after the server had the whole file.
+var ErrUnsettled = errors.New("the server gave no outcome")
+
 // ImportFile uploads the file. A read of it that is blocked may outlast the call.
 func (c *Client) ImportFile(ctx context.Context, file io.Reader, p api.ImportParams) (api.Imported, error) {
 	r, w := io.Pipe()
 	defer func() { _ = r.Close() }()
-	unreadable := make(chan error, 1)
+	copied := make(chan error, 1)
 	go func() {
 		_, err := io.Copy(w, file)
-		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
-			unreadable <- fmt.Errorf("%s: %w", p.Name, err)
-		}
+		copied <- err
 		w.CloseWithError(err)
 	}()
 	imported, err := do[api.Imported](ctx, c, request{
 		method: http.MethodPost, path: "/import", params: encode(p), body: r, bodyType: "application/octet-stream",
 	})
-	if err != nil && len(unreadable) > 0 {
-		err = <-unreadable
+	if _, answered := errors.AsType[*api.Problem](err); err == nil || answered || len(copied) == 0 {
+		return imported, err
+	}
+	switch copyErr := <-copied; {
+	case copyErr == nil:
+		err = fmt.Errorf("%w: %w", ErrUnsettled, err)
+	case !errors.Is(copyErr, io.ErrClosedPipe):
+		err = fmt.Errorf("%s: %w", p.Name, copyErr)
 	}
 	return imported, err
 }

@@ -55,8 +55,13 @@ func (c *Client) UpdateIndexes(ctx context.Context, events ...string) error {
 	return err
 }
 
+// Repair implements [api.Database].
+func (c *Client) Repair(ctx context.Context) error { return c.maintain(ctx, "/repair") }
+
 // Compact implements [api.Database].
-func (c *Client) Compact(ctx context.Context) error {
-	_, err := do[api.Done](ctx, c, request{method: http.MethodPost, path: "/compact", params: url.Values{}})
+func (c *Client) Compact(ctx context.Context) error { return c.maintain(ctx, "/compact") }
+
+func (c *Client) maintain(ctx context.Context, path string) error {
+	_, err := do[api.Done](ctx, c, request{method: http.MethodPost, path: path, params: url.Values{}})
 	return err
 }
