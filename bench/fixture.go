@@ -29,6 +29,8 @@ type fixture struct {
 	db     *rollcall.DB
 	served *rollcallServer
 
+	cluster *clusterSide // nil until a row needs it
+
 	// These were measured during the load, before any row could change them.
 	loadJob     loadJob
 	loadReport  loadReport
@@ -74,6 +76,9 @@ func (f *fixture) load(ctx context.Context) (err error) {
 
 func (f *fixture) close() error {
 	err := f.closeRollcall()
+	if f.cluster != nil {
+		err = errors.Join(err, f.cluster.close())
+	}
 	if f.redis != nil {
 		err = errors.Join(err, f.redis.close())
 	}
