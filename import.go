@@ -66,7 +66,7 @@ func (db *DB) Import(ctx context.Context, r io.Reader, name string, opts ImportO
 	loader := db.NewLoader()
 	defer loader.Discard()
 	read, err := importer.Read(ctx, r, name, opts, db.memory, eachGroup(name, loader.sketches, func(set Set, g importer.Group) error {
-		return cmp.Or(loader.addGroup(set, g), checkSetCount(name, len(loader.sets), db.memory))
+		return cmp.Or(loader.addGroup(ctx, set, g), checkSetCount(name, len(loader.sets), db.memory))
 	}))
 	if err != nil {
 		return ImportSummary{}, err
@@ -111,8 +111,8 @@ func eachGroup(file string, sketches *bulk.Sketches, add func(Set, importer.Grou
 }
 
 // addGroup relies on the importer to have checked the ids.
-func (l *Loader) addGroup(set Set, g importer.Group) error {
-	return cmp.Or(l.addPrepared(set, numberedUsers(g.Numbers)), l.addPrepared(set, userList{texts: g.Texts}))
+func (l *Loader) addGroup(ctx context.Context, set Set, g importer.Group) error {
+	return cmp.Or(l.addPrepared(ctx, set, numberedUsers(g.Numbers)), l.addPrepared(ctx, set, userList{texts: g.Texts}))
 }
 
 // countUsers returns how many distinct users the loader has been given.

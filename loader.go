@@ -71,10 +71,10 @@ func (l *Loader) add(set Set, users userList) error {
 	if err != nil {
 		return err
 	}
-	return l.addPrepared(set, users)
+	return l.addPrepared(context.Background(), set, users)
 }
 
-func (l *Loader) addPrepared(set Set, users userList) error {
+func (l *Loader) addPrepared(ctx context.Context, set Set, users userList) error {
 	if len(users.offsets)+len(users.texts) == 0 {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (l *Loader) addPrepared(set Set, users userList) error {
 	if err != nil {
 		return err
 	}
-	return l.endIfFailed(l.buffer.Add(target, users.offsets, users.texts))
+	return l.endIfFailed(l.buffer.Add(ctx, target, users.offsets, users.texts))
 }
 
 // endIfFailed keeps a load that lost part of its users from being committed.

@@ -51,8 +51,9 @@ func NewBuffer(s store.Transactor, stage store.Stage, limit int64) *Buffer {
 	return &Buffer{assigner: assigner{store: s}, stage: stage, limit: min(limit, maxBufferBytes)}
 }
 
-// Add gives a target users: offsets, and ids that need the dictionary.
-func (b *Buffer) Add(t *Target, offsets []uint64, texts []string) error {
+// Add gives a target users: offsets, and ids that need the dictionary. The
+// end of ctx stops the long work that a full buffer brings.
+func (b *Buffer) Add(ctx context.Context, t *Target, offsets []uint64, texts []string) error {
 	if len(t.offsets)+len(t.texts) == 0 && len(offsets)+len(texts) > 0 {
 		b.filling = append(b.filling, t)
 	}
@@ -60,7 +61,7 @@ func (b *Buffer) Add(t *Target, offsets []uint64, texts []string) error {
 	t.offsets = append(withRoom(t.offsets, len(offsets)), offsets...)
 	t.texts = b.texts.appendNumbers(withRoom(t.texts, len(texts)), texts)
 	if b.size += t.bufferedBytes(); b.size+b.texts.size() > b.limit {
-		return b.spill(context.Background())
+		return b.spill(ctx)
 	}
 	before := b.added
 	b.added += int64(len(offsets) + len(texts))
