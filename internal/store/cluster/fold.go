@@ -160,7 +160,7 @@ func (f *folding) stored(r *record, keep func(blobID)) (*record, error) {
 func (f *folding) merged(set *shardSet) (*shardSet, error) {
 	next := &shardSet{blobs: f.blobs}
 	for i, s := range set.shards {
-		if s.flips != nil {
+		if s.hasFlips() {
 			contents, err := set.Shard(set.numbers[i])
 			if err == nil {
 				s, err = f.stage.shard(contents)

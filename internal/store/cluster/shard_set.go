@@ -2,55 +2,13 @@ package cluster
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
-	"weak"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
-const (
-	// A query reads shards in order, so a miss fetches this many of them, or this many bytes.
-	readAheadShards, readAheadBytes = 32, 512 << 10
-	// bytesPerFlip is about what a place takes in an encoded shard.
-	bytesPerFlip = 2
-)
-
-// A shard is a blob with some places flipped. Either may be missing, and neither ever changes.
-type shard struct {
-	blob     blobID
-	blobSize uint32
-	flips    *bitmap.Shard
-	count    uint32
-
-	// merged is the two together. The next write replaces the shard, so this is not worth a place in the cache.
-	merged atomic.Pointer[weak.Pointer[bitmap.Shard]]
-}
-
-var accumulators = sync.Pool{New: func() any { return new(bitmap.Accumulator) }}
-
-// over returns the shard's contents, given its blob's.
-func (s *shard) over(base *bitmap.Shard) *bitmap.Shard {
-	switch {
-	case s.flips == nil:
-		return base
-	case base == nil:
-		return s.flips
-	}
-	if kept := s.merged.Load(); kept != nil {
-		if merged := kept.Value(); merged != nil {
-			return merged
-		}
-	}
-	sum := accumulators.Get().(*bitmap.Accumulator)
-	defer accumulators.Put(sum)
-	sum.Load(base)
-	sum.Xor(s.flips)
-	merged := sum.Shard().Clone()
-	s.merged.Store(new(weak.Make(merged)))
-	return merged
-}
+// A query reads shards in order, so a miss fetches this many of them, or this many bytes.
+const readAheadShards, readAheadBytes = 32, 512 << 10
 
 // A shardSet is a [store.Bitmap]. A write makes a new one, which shares the shards that it leaves alone.
 type shardSet struct {
@@ -70,7 +28,7 @@ func (s *shardSet) Shard(number uint32) (*bitmap.Shard, error) {
 	}
 	wanted := s.shards[at]
 	if !wanted.blob.exists() {
-		return wanted.flips, nil
+		return wanted.over(nil), nil
 	}
 	if base, cached := s.blobs.shards.GetIfPresent(wanted.blob); cached {
 		return wanted.over(base), nil
@@ -85,9 +43,6 @@ func (s *shardSet) Shard(number uint32) (*bitmap.Shard, error) {
 	}
 	return wanted.over(bases[0]), nil
 }
-
-// noShard stands for a shard that a set does not have.
-var noShard = new(shard)
 
 func (s *shardSet) find(number uint32) *shard {
 	if at, found := slices.BinarySearch(s.numbers, number); found {
@@ -105,22 +60,28 @@ func (s *shardSet) add(number uint32, added *shard) {
 // size is about how many bytes the set takes in the cluster.
 func (s *shardSet) size() (bytes uint64) {
 	for _, sh := range s.shards {
-		bytes += uint64(sh.blobSize) + bytesPerFlip*uint64(sh.flips.Count())
+		bytes += sh.size()
 	}
 	return bytes
 }
 
 // byShard cuts ascending offsets where their shard changes.
 func byShard(offsets []uint64) (numbers []uint32, parts [][]uint64) {
+	most := min(len(offsets), blobsPerPipeline)
+	numbers, parts = make([]uint32, 0, most), make([][]uint64, 0, most)
 	for len(offsets) > 0 {
 		number, _ := bitmap.Locate(offsets[0])
-		n, _ := slices.BinarySearch(offsets, bitmap.Offset(number+1, 0))
+		n := 1
+		for n < len(offsets) && offsets[n] < bitmap.Offset(number+1, 0) {
+			n++
+		}
 		numbers, parts, offsets = append(numbers, number), append(parts, offsets[:n]), offsets[n:]
 	}
 	return numbers, parts
 }
 
-// differing keeps, in place, those of the ascending offsets whose bit is not already on, or off.
+// differing keeps, in place, those of the ascending offsets whose bit is not
+// already on, or off. It is called inside a transaction.
 func (s *shardSet) differing(offsets []uint64, on bool) ([]uint64, error) {
 	kept := offsets[:0]
 	numbers, parts := byShard(offsets)
@@ -135,7 +96,7 @@ func (s *shardSet) differing(offsets []uint64, on bool) ([]uint64, error) {
 			return nil, err
 		}
 		for i, number := range batch {
-			flips := s.find(number).flips
+			flips := s.find(number).flipsForWriter()
 			for _, offset := range parts[i] {
 				if _, place := bitmap.Locate(offset); (bases[i].Has(place) != flips.Has(place)) != on {
 					kept = append(kept, offset)
@@ -152,16 +113,7 @@ func (s *shardSet) flipped(offsets []uint64, on bool) *shardSet {
 	numbers, parts := byShard(offsets)
 	shards := make([]*shard, len(numbers))
 	for i, number := range numbers {
-		old := s.find(number)
-		next := &shard{blob: old.blob, blobSize: old.blobSize, flips: old.flips.Clone(), count: old.count + uint32(len(parts[i]))}
-		if !on {
-			next.count = old.count - uint32(len(parts[i]))
-		}
-		for _, offset := range parts[i] {
-			_, place := bitmap.Locate(offset)
-			next.flips.Flip(place)
-		}
-		shards[i] = next
+		shards[i] = s.find(number).flipped(parts[i], on)
 	}
 	return s.with(numbers, shards)
 }
@@ -188,8 +140,8 @@ func (s *shardSet) with(numbers []uint32, shards []*shard) *shardSet {
 func (s *shardSet) encode() (data []byte) {
 	var flips []byte
 	for i, sh := range s.shards {
-		if flips = flips[:0]; sh.flips != nil {
-			flips = sh.flips.AppendEncoded(flips)
+		if flips = flips[:0]; sh.hasFlips() {
+			flips = sh.allFlips().AppendEncoded(flips)
 		}
 		data = store.AppendNumbers(data, uint64(s.numbers[i]), uint64(sh.count), uint64(sh.blobSize))
 		if sh.blobSize > 0 {
