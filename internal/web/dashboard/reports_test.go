@@ -117,7 +117,7 @@ func TestUV(t *testing.T) {
 
 func TestUserAndStorage(t *testing.T) {
 	s := newSite(t, access.Policy{})
-	s.importCSV("user,time\nada,2019-12-30\nada,2019-12-31\nada,2020-01-01\nada,2020-02-29\n7000000,2020-03-01\n", rollcall.ImportOptions{Event: "login"})
+	s.importCSV("user,time\nada,2019-02-28\nada,2019-12-30\nada,2019-12-31\nada,2020-01-01\nada,2020-02-29\n7000000,2020-03-01\n", rollcall.ImportOptions{Event: "login"})
 	config := s.Config()
 	config.WeekStart = time.Sunday
 	check(s.SetConfig(config))
@@ -126,13 +126,13 @@ func TestUserAndStorage(t *testing.T) {
 	b.want(".ids a", "7000000")
 	b.focus("[name=id]")
 	b.press("ada", kb.Enter)
-	b.want(".tile .value", "4", "0 days", "3 days", "29 Feb 2020")
-	b.want(".day.active", "1", "29")
-	if saturday, leapDay := b.middle(".month:nth-child(2) > span:nth-of-type(7)"), b.middle(".month:nth-child(2) .active"); saturday.X != leapDay.X {
+	b.want(".tile .value", "5", "0 days", "3 days", "29 Feb 2020")
+	b.want(".day.active", "30", "31", "1", "29")
+	if saturday, leapDay := b.middle(".month:last-child > span:nth-of-type(7)"), b.middle(".month:last-child .active"); saturday.X != leapDay.X {
 		t.Errorf("Saturday's column is at %v, and 29 February at %v", saturday.X, leapDay.X)
 	}
 	b.click(`[aria-label="Previous year"]`)
-	b.want(".day.active", "30", "31")
+	b.want(".day.active", "28")
 	b.visit("user?id=nobody")
 	b.want("h2", "No event has the user nobody")
 

@@ -46,7 +46,7 @@ async function contentOf(page, params, signal) {
   return content;
 }
 
-async function draw(page, showError) {
+async function draw(page, show, showError) {
   drawing.abort();
   const { signal } = (drawing = new AbortController());
   const { params } = current();
@@ -54,7 +54,7 @@ async function draw(page, showError) {
   try {
     const content = await contentOf(page, params, signal);
     if (signal.aborted) return;
-    shell.showContent(content);
+    show(content);
   } catch (error) {
     if (signal.aborted) return;
     showError(error);
@@ -67,7 +67,7 @@ async function draw(page, showError) {
 const currentPage = () => (Object.hasOwn(pages, current().page) ? pages[current().page] : overview);
 
 function navigate() {
-  draw(currentPage(), (error) => {
+  draw(currentPage(), shell.showContent, (error) => {
     shell.showFailure(problem(error));
     pointAt(error);
   });
@@ -78,7 +78,11 @@ function navigate() {
 /** A refresh is silent, and if the server does not answer it leaves the last figures up. */
 function refresh() {
   forgetCatalog();
-  draw(currentPage(), (error) => (error.passing ? shell.showStale(error) : shell.showFailure(problem(error))));
+  draw(
+    currentPage(),
+    (content) => freshness.disturbed() || shell.showContent(content),
+    (error) => (error.passing ? shell.showStale(error) : shell.showFailure(problem(error))),
+  );
 }
 
 addEventListener("hashchange", navigate);

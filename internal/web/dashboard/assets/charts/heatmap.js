@@ -9,8 +9,8 @@ export function heatMap({ per, averages }, cohorts, asCounts) {
   const rate = ({ users, size }) => (size > 0 ? users / size : 0);
   const name = ({ cohort }) => (per === "week" ? format.date(cohort) : format.period(cohort, per));
 
-  // Offset 0 is usually everyone, and would leave the rest pale, so the scale ends a little above the best of those.
-  const best = cohorts.flat().reduce((most, row) => (row.offset > 0 ? Math.max(most, rate(row)) : most), 0) || 1;
+  // The scale follows the best later average. Offset 0, or one tiny cohort, would leave the rest pale.
+  const best = averages.slice(1).reduce((most, average) => Math.max(most, average.rate), 0) || 1;
   const cell = (row) =>
     html("td.heat", { "--heat": Math.min(rate(row) / Math.min(1.4 * best, 1), 1).toFixed(2), class: !row.complete && "incomplete" },
       asCounts ? format.count(row.users) : format.share(row.users, row.size));

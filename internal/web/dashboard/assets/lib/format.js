@@ -2,7 +2,7 @@
 
 import { periodFrom, weekdayOf } from "./days.js";
 
-export const months = "January February March April May June July August September October November December".split(" ");
+const months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 export const weekdays = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 
 // Intl would take longer to start than the overview takes to draw.
@@ -32,7 +32,7 @@ export const compact = (n) => scaled(n, 1000, ["", "k", "M", "B"]);
 export const bytes = (n) => (n < 1024 ? `${n} B` : scaled(n / 1024, 1024, [" KiB", " MiB", " GiB", " TiB"]));
 export const duration = (milliseconds) => scaled(1000 * milliseconds, 1000, [" µs", " ms", " s"]);
 
-export const monthName = (day) => months[day.slice(5, 7) - 1].slice(0, 3);
+const monthName = (day) => months[day.slice(5, 7) - 1];
 export const month = (day) => `${monthName(day)} ${day.slice(0, 4)}`;
 export const dayOfYear = (day) => `${Number(day.slice(8))} ${monthName(day)}`;
 export const date = (day) => `${dayOfYear(day)} ${day.slice(0, 4)}`;

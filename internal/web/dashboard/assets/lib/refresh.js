@@ -25,6 +25,8 @@ export function keepFresh(refresh) {
       clearTimeout(timer);
       began = performance.now();
     },
+    /** Says whether someone has touched the page since hold, and might lose their place. */
+    disturbed: () => touched > began,
     /** Seconds is from the address, where 0 means never. */
     schedule(seconds) {
       const wanted = /^\d{1,5}$/.test(seconds) ? Number(seconds) : usualSeconds;

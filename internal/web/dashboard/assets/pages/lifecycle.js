@@ -19,7 +19,7 @@ export async function render({ params: { per, where }, subject, get }) {
   const { average } = report;
   return [
     tiles(stages.map(({ name, label, color, meaning }) =>
-      tile({ label: [swatch(color), label], value: average.periods > 0 ? format.average(average[name]) : "–", detail: `a ${per} on average: ${meaning}` }))),
+      tile({ label: [swatch(color), `${label} per ${per}`], value: average.periods > 0 ? format.average(average[name]) : "–", detail: meaning }))),
     card(
       {
         title: `${report.event}: users by stage`,

@@ -86,8 +86,9 @@ function newReadout(question, clear) {
     const counted = await timedCount(query, signal);
     replace(figure, format.count(counted.count));
     replace(text, `distinct ${counted.count === 1 ? "user" : "users"} in `, html("b", null, format.range(days)), ` (${format.plural(lengthOf(days), "day")})`);
-    const more = columns ? `, or ${format.duration(counted.roundTrip)} with the round trip.` : ". Drag over the chart to count any window.";
-    replace(hint, `Counted exactly in ${format.duration(counted.serverTime)}${more}`);
+    // While the page loads, a round trip says more about its other requests.
+    const roundTrip = element.isConnected ? `, or ${format.duration(counted.roundTrip)} with the round trip` : "";
+    replace(hint, `Counted exactly in ${format.duration(counted.serverTime)}${roundTrip}.`, !columns && " Drag over the chart to count any window.");
     replace(actions, columns && button("Clear", clear), button("List users", () => showUsers(query, format.range(days))));
   }
 

@@ -62,7 +62,7 @@ export async function render({ params, get }) {
       },
       table(columns, rows),
       legend([{ label: "Rollcall", color: ours }, { label: "Redis", color: theirs }]),
-      notes("Redis keeps a bitmap as a string as long as its highest id, and its allocator adds to that. The totals also count keys that are not listed, such as locks and queues."),
+      notes("Redis keeps a bitmap as a string as long as its highest id, and its allocator adds to that. The totals also count keys that are not listed, such as locks and queues, but not the dictionary of text ids, which all databases share."),
     ),
   ];
 }

@@ -1,4 +1,5 @@
 import { calendar } from "../charts/calendar.js";
+import { addDays, periodFrom } from "../lib/days.js";
 import { html } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { quote } from "../lib/query.js";
@@ -42,18 +43,22 @@ export async function render(view) {
   ];
 }
 
+/** A year here is twelve months that end in the month of the user's last day, so that January does not show an empty one. */
 function yearCard({ params, catalog }, row, rows) {
-  const [oldest, newest] = [row.first, row.last].map((day) => Number(day.slice(0, 4)));
+  const lastMonth = row.last.slice(5, 7);
+  const endOf = (year) => periodFrom(`${year}-${lastMonth}-01`, "month").last;
+  const [oldest, newest] = [row.first, row.last].map((day) => Number(day.slice(0, 4)) + (day.slice(5, 7) > lastMonth ? 1 : 0));
   const year = params.year >= oldest && params.year <= newest ? Math.trunc(params.year) : newest;
+  const range = { first: addDays(endOf(year - 1), 1), last: endOf(year) };
   const active = new Set(row.days);
   const turn = (name, to) => Object.assign(iconButton(name, `${format.capitalized(name)} year`, () => update({ year: to })), { disabled: to < oldest || to > newest });
   return card(
     {
-      title: `${row.event} in ${year}`,
-      subtitle: `Active on ${format.plural(row.days.filter((day) => day.startsWith(year)).length, "day")}`,
+      title: `${row.event}: ${format.month(range.first)} – ${format.month(range.last)}`,
+      subtitle: `Active on ${format.plural(row.days.filter((day) => day >= range.first && day <= range.last).length, "day")}`,
       actions: [turn("previous", year - 1), turn("next", year + 1)],
     },
-    calendar(year, {
+    calendar(range, {
       today: catalog.today,
       weekStart: catalog.weekStart,
       isActive: (day) => active.has(day),

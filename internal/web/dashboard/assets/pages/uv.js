@@ -57,6 +57,7 @@ async function inTurns(items, ask) {
 }
 
 async function visitors({ params: { per }, days, history, catalog }, name, estimate) {
+  if (!["day", "week", "month"].includes(per)) throw new ApiError(`"${per}" is no period. Choose one above.`);
   const periods = periodsOf(days, per, catalog.weekStart);
   if (periods.length > mostPeriods) throw new ApiError(`The window has ${format.plural(periods.length, per)}, and the chart takes ${mostPeriods}. Choose a longer period.`);
   const [total, ...estimates] = await inTurns([days, ...periods], estimate);
