@@ -39,21 +39,21 @@ func TestMatch(t *testing.T) {
 
 // expressionOf translates a pattern. Each byte becomes the rune of that number.
 func expressionOf(pattern string) *regexp.Regexp {
-	expression := "(?s)^"
+	var parts []string
 	for _, item := range items.FindAllString(asRunes(pattern), -1) {
 		switch inside, isClass := strings.CutPrefix(item, "["); {
 		case item == "*":
-			expression += ".*"
+			parts = append(parts, ".*")
 		case item == "?":
-			expression += "."
+			parts = append(parts, ".")
 		case isClass:
-			expression += classOf(inside)
+			parts = append(parts, classOf(inside))
 		default:
 			runes := []rune(item)
-			expression += regexp.QuoteMeta(string(runes[len(runes)-1]))
+			parts = append(parts, regexp.QuoteMeta(string(runes[len(runes)-1])))
 		}
 	}
-	return regexp.MustCompile(expression + "$")
+	return regexp.MustCompile("(?s)^" + strings.Join(parts, "") + "$")
 }
 
 const member = `\\.|[^\]]-.|[^\]]`
@@ -65,19 +65,19 @@ var (
 
 func classOf(text string) string {
 	text, negated := strings.CutPrefix(text, "^")
-	class := `\x{100}` // No byte is this, and a class may not be empty.
+	class := []byte(`\x{100}`) // No byte is this, and a class may not be empty.
 	for _, m := range members.FindAllString(text, -1) {
 		runes := []rune(m)
 		first, last := runes[0], runes[len(runes)-1]
 		if len(runes) == 2 {
 			first = last
 		}
-		class += fmt.Sprintf(`\x{%x}-\x{%x}`, min(first, last), max(first, last))
+		class = fmt.Appendf(class, `\x{%x}-\x{%x}`, min(first, last), max(first, last))
 	}
 	if negated {
-		return "[^" + class + "]"
+		return "[^" + string(class) + "]"
 	}
-	return "[" + class + "]"
+	return "[" + string(class) + "]"
 }
 
 func asRunes(text string) string {

@@ -52,9 +52,12 @@ func surveyJSON(head string) (paths []string, sample [][]string) {
 	columns := map[string]int{}
 	var fields []string
 	walker := jsonl.Walker{Visit: func(path []byte, kind jsonl.Kind, text string) {
+		if len(path) > MaxValueBytes {
+			return // Hashing a huge path for each field under it would take quadratic time.
+		}
 		column, known := columns[string(path)]
 		if !known {
-			if kind >= jsonl.Array || len(paths) == MaxColumns || len(path) > MaxValueBytes {
+			if kind >= jsonl.Array || len(paths) == MaxColumns {
 				return
 			}
 			column, paths = len(paths), append(paths, string(path))
