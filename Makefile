@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint crash race soak fuzz bench redis chromium node-clients kvrocks duckdb
+.PHONY: build test lint crash race soak fuzz bench cluster redis chromium node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
@@ -39,6 +39,10 @@ soak:
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis chromium kvrocks duckdb
 	CGO_ENABLED=0 go run -tags chromium ./bench $(BENCHFLAGS)
+
+# Three primaries and three replicas on loopback, until Ctrl-C.
+cluster: redis
+	@go run ./scripts/cluster
 
 redis:
 ifndef ROLLCALL_REDIS_SERVER

@@ -42,7 +42,7 @@ func Connect(ctx context.Context, url string, opts Options) (*DB, error) {
 
 func openCluster(url string, opts Options) (store.Store, error) {
 	url, prefix, _ := strings.Cut(url, "?prefix=")
-	endpoint, err := redisnet.Parse(url, "", opts.TLS)
+	endpoint, err := redisnet.Parse(url, opts.Password, opts.TLS)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type Options struct {
 	LockWait time.Duration
 	// Logger receives the failures of background work. The default is [slog.Default].
 	Logger *slog.Logger
+	// Password logs Connect in, unless its URL has one.
+	Password string
 	// TLS configures a rediss:// URL for Connect. The default trusts the system's authorities.
 	TLS *tls.Config
 

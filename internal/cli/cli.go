@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.countCommand(), a.usersCommand(), a.userCommand(), a.uvCommand(),
 		a.seriesCommand(), a.retentionCommand(), a.lifecycleCommand(), a.stickinessCommand(), a.funnelCommand(),
 		a.eventsCommand(), a.memoryCommand(), a.forgetCommand(), a.trimCommand(), a.serveCommand(),
-		a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
+		a.backupCommand(), a.restoreCommand(), a.copyCommand(), a.checkCommand(), a.compactCommand(), a.configCommand(), a.versionCommand(),
 	)
 	addCompletionCommand(root)
 	return root

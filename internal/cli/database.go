@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func (a *app) announce(h handle, tell func(string)) {
 }
 
 func (a *app) reach(ctx context.Context, opts rollcall.Options) (h handle, err error) {
-	opts.Memory = a.memory.apply()
+	opts.Memory = cmp.Or(opts.Memory, a.memory.apply())
 	switch {
 	case a.server != "":
 		h.server, err = a.connectRemote(ctx)

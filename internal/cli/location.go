@@ -21,6 +21,8 @@ const (
 	passwordEnv = "ROLLCALL_PASSWORD"
 	storeEnv    = "ROLLCALL_STORE"
 
+	storePasswordEnv = "ROLLCALL_STORE_PASSWORD"
+
 	// noServer annotates a command that does its work in this process.
 	noServer = "no server"
 )

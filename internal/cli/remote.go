@@ -39,10 +39,18 @@ func (a *app) connectRemote(ctx context.Context) (_ *client.Client, err error) {
 
 // connectStore opens the database that --store names.
 func (a *app) connectStore(ctx context.Context, opts rollcall.Options) (_ *rollcall.DB, err error) {
-	if _, opts.TLS, err = readAuthorities(a.storeCAFile); err != nil {
-		return nil, fmt.Errorf("--store-ca: %w", err)
+	if opts, err = a.withStoreLogin(opts); err != nil {
+		return nil, err
 	}
 	return rollcall.Connect(ctx, a.store, opts)
+}
+
+func (a *app) withStoreLogin(opts rollcall.Options) (_ rollcall.Options, err error) {
+	if _, opts.TLS, err = readAuthorities(a.storeCAFile); err != nil {
+		return opts, fmt.Errorf("--store-ca: %w", err)
+	}
+	opts.Password = os.Getenv(storePasswordEnv)
+	return opts, nil
 }
 
 // connectOwner reaches the server that holds the data directory.

@@ -112,7 +112,7 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	a.announce(reached, tell)
 	tell(fmt.Sprintf("Time zone %s; today is %s.", db.Config().TimeZone, db.Today()))
 	if err = errors.Join(a.host(ctx, db, h), db.Close()); err == nil {
-		tell("Stopped. Every write is on disk.")
+		tell("Stopped. Every write is stored.")
 	}
 	return err
 }
