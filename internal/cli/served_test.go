@@ -20,6 +20,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rollcall/rollcall"
+	"github.com/rollcall/rollcall/internal/access"
 )
 
 const (
@@ -102,6 +103,10 @@ func serveDataDirectory() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- errors.Join(a.host(ctx, db, hosting{tell: say}), db.Close()) }()
+	// Completion does not wait for a server that is starting.
+	for _, _, err := access.FindOwner(a.dir); err != nil; _, _, err = access.FindOwner(a.dir) {
+		time.Sleep(time.Millisecond)
+	}
 	return func() {
 		cancel()
 		if err := <-stopped; err != nil {

@@ -2,21 +2,11 @@ package web
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"net/http"
-	"net/url"
 	"reflect"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/rollcall/rollcall"
-	"github.com/rollcall/rollcall/internal/access"
-	"github.com/rollcall/rollcall/internal/api"
 	"github.com/rollcall/rollcall/internal/table"
 )
 
@@ -42,15 +32,9 @@ const (
 	owner
 )
 
-var (
-	errReadOnly  = api.NewProblem(http.StatusForbidden, "read_only", "this password can only read")
-	errOwnerOnly = api.NewProblem(http.StatusForbidden, "local_only",
-		"a server does not connect to other hosts for a remote caller: run the command on its machine, with --data")
-)
-
 // An endpoint is one call of the API.
 type endpoint struct {
-	// route is a method, and a path after [api.Prefix].
+	// route is a method, and a path after the API's prefix.
 	route, id, summary string
 	needs              privilege
 	cost               cost
@@ -83,9 +67,7 @@ func handleBody[Body, Result any](s *Server, e endpoint, run func(*call, *Body) 
 		}
 		return run(c, &body)
 	})
-	if e.needs != owner {
-		op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: {Schema: schemaOf[Body](s)}}}
-	}
+	s.describeBody(op, reflect.TypeFor[Body]())
 }
 
 // handleRows adds an endpoint whose result can also be had as CSV.
@@ -102,97 +84,19 @@ func handleRows[Params interface{ WantsCSV() bool }, Result any](s *Server, e en
 
 // register returns the operation's entry in the document.
 func register[Params, Result any](s *Server, e endpoint, run func(*call, *Params) (Result, error)) *huma.Operation {
-	method, path, _ := strings.Cut(e.route, " ")
-	var (
-		op         *huma.Operation
-		repeatable = map[string]bool{}
-	)
-	prepare := func(ctx huma.Context, next func(huma.Context)) {
-		r, w := humago.Unwrap(ctx)
-		x := exchangeOf(w)
-		x.operation = e.id
-		if refusal := e.permit(x); refusal != nil {
-			x.refuse(refusal)
-		} else if x.database, refusal = checkParams(r.URL.RawQuery, repeatable); refusal != nil {
-			x.refuse(refusal)
-		} else {
-			next(ctx)
-		}
-	}
-	huma.Register(documenting{s.api, &op}, huma.Operation{
-		OperationID: e.id, Method: method, Path: api.Prefix + path, Summary: e.summary, Hidden: e.needs == owner,
-		Parameters: []*huma.Param{databaseParam}, Middlewares: huma.Middlewares{prepare},
-	}, func(_ context.Context, p *Params) (*huma.StreamResponse, error) {
+	r := &route{API: s.api, endpoint: e, result: reflect.TypeFor[Result]()}
+	huma.Register(r, r.operation(), func(_ context.Context, p *Params) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			c := s.newCall(humago.Unwrap(ctx))
 			defer c.release()
 			c.finish(run(c, p))
 		}}, nil
 	})
-	for _, param := range op.Parameters {
-		repeatable[param.Name] = param.Schema.Type == huma.TypeArray
-	}
-	content := map[string]*huma.MediaType{}
-	for _, mediaType := range e.streams {
-		content[mediaType] = fileSchema
-	}
-	if len(content) == 0 && !op.Hidden {
-		content[jsonType] = &huma.MediaType{Schema: schemaOf[Result](s)}
-	}
-	op.Responses["200"].Content = content
-	return op
+	return r.documented
 }
 
-// documenting is an API that also hands each operation to its caller, to describe what huma does not see.
-type documenting struct {
-	huma.API
-	op **huma.Operation
-}
-
-func (d documenting) DocumentOperation(op *huma.Operation) {
-	if *d.op = op; !op.Hidden {
-		d.OpenAPI().AddOperation(op)
+func (s *Server) describeBody(op *huma.Operation, body reflect.Type) {
+	if !op.Hidden {
+		op.RequestBody = &huma.RequestBody{Required: true, Content: jsonOf(s.api, body)}
 	}
-}
-
-func schemaOf[T any](s *Server) *huma.Schema {
-	return s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
-}
-
-func (e endpoint) permit(x *exchange) *api.Problem {
-	switch {
-	case e.needs == owner && !x.owner:
-		return errOwnerOnly
-	case e.needs == writer && x.level < access.Write:
-		return errReadOnly
-	}
-	return nil
-}
-
-// checkParams refuses what huma would pass over, since a filter that is ignored is a wrong answer.
-func checkParams(query string, repeatable map[string]bool) (database int, _ *api.Problem) {
-	params, err := url.ParseQuery(query)
-	if err != nil {
-		return 0, badRequest("the URL's parameters are not properly escaped: %v", err)
-	}
-	for name, values := range params {
-		switch isList, known := repeatable[name]; {
-		case !known:
-			return 0, badRequest("there is no parameter %.40q here: the parameters are %s", name, strings.Join(slices.Sorted(maps.Keys(repeatable)), ", "))
-		case !isList && len(values) > 1:
-			return 0, badRequest("parameter %s is given more than once", name)
-		case isList && slices.Contains(values, ""):
-			return 0, badRequest("parameter %s is empty", name)
-		}
-	}
-	if text := params.Get(databaseParam.Name); text != "" {
-		if database, err = strconv.Atoi(text); err != nil || database < 0 || database >= rollcall.Databases {
-			return 0, badRequest("there is no database %.40q: they are numbered 0 to %d", text, rollcall.Databases-1)
-		}
-	}
-	return database, nil
-}
-
-func badRequest(format string, args ...any) *api.Problem {
-	return api.NewProblem(http.StatusBadRequest, "", fmt.Sprintf(format, args...))
 }
