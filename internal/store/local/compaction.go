@@ -18,11 +18,16 @@ type compactions struct {
 	reportedMinute atomic.Int64
 }
 
+// cancel ends the wait for a requested compaction, if there is one.
+func (c *compactions) cancel(why error) {
+	if giveUp := c.giveUp.Load(); giveUp != nil {
+		(*giveUp)(why)
+	}
+}
+
 func (d *disk) compactionFailed(err error) {
 	c := &d.compactions
-	if giveUp := c.giveUp.Load(); giveUp != nil {
-		(*giveUp)(err) // A requested one would never get its turn.
-	}
+	c.cancel(err) // A requested one would never get its turn.
 	if minute := time.Now().Unix() / 60; d.fuse.err() == nil && c.reportedMinute.Swap(minute) != minute {
 		d.home.Logger.Error("storage", "error", markCorrupt(err))
 	}

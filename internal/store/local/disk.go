@@ -19,9 +19,9 @@ type disk struct {
 	fuse    fuse
 	logs    logRecycling
 
-	open      sync.RWMutex // held for reading by every use of db
-	db        *pebble.DB   // nil once closed
-	whyClosed error
+	open      sync.RWMutex          // held for reading by every use of db
+	db        *pebble.DB            // nil once closed
+	whyClosed atomic.Pointer[error] // set first
 
 	unflushed   atomic.Int64 // bytes committed since opening
 	compactions compactions
@@ -39,7 +39,7 @@ func (d *disk) use(f func(*pebble.DB) error) error {
 	d.open.RLock()
 	defer d.open.RUnlock()
 	if d.db == nil {
-		return d.whyClosed
+		return *d.whyClosed.Load()
 	}
 	return markCorrupt(f(d.db))
 }
@@ -83,6 +83,9 @@ func (d *disk) iterate(from, to []byte, walk func(*pebble.Iterator) error) error
 func (d *disk) each(from, to []byte, visit func(key, value []byte) error) error {
 	return d.iterate(from, to, func(it *pebble.Iterator) error {
 		for it.First(); it.Valid(); it.Next() {
+			if err := d.ending(); err != nil {
+				return err
+			}
 			value, err := it.ValueAndErr()
 			if err == nil {
 				err = visit(it.Key(), value)
@@ -93,6 +96,17 @@ func (d *disk) each(from, to []byte, visit func(key, value []byte) error) error 
 		}
 		return nil
 	})
+}
+
+// ending tells a long read to give up, since transactions wait for the next session.
+func (d *disk) ending() error {
+	if why := d.whyClosed.Load(); why != nil {
+		return *why
+	}
+	if d.options.ReadOnly {
+		return nil
+	}
+	return d.fuse.err()
 }
 
 // write commits the batch that fill makes. Adding to a batch cannot fail.
@@ -113,6 +127,8 @@ func (d *disk) write(durability *pebble.WriteOptions, fill func(*pebble.Batch)) 
 func (d *disk) close(why error) error {
 	// maxReplayed is how much of Pebble's own log is quicker to replay than to flush.
 	const maxReplayed = 256 << 10
+	d.whyClosed.Store(&why)
+	d.compactions.cancel(why)
 	d.open.Lock()
 	defer d.open.Unlock()
 	if d.db == nil {
@@ -123,6 +139,6 @@ func (d *disk) close(why error) error {
 		err = d.db.Flush()
 	}
 	err = errors.Join(err, d.db.Close())
-	d.db, d.whyClosed = nil, why
+	d.db = nil
 	return err
 }

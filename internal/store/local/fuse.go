@@ -44,7 +44,7 @@ func (f *fuse) try(change func() error) bool {
 	if err == nil {
 		return true
 	}
-	if cause := error(writeFailure{err}); f.cause.CompareAndSwap(nil, &cause) {
+	if cause := error(diskError{err}); f.cause.CompareAndSwap(nil, &cause) {
 		f.blown()
 	}
 	return false

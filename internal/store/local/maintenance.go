@@ -31,7 +31,7 @@ func (s *Store) maintain() {
 			}
 		}
 		// A write that blew the fuse is for watchDisk to deal with.
-		if err := s.checkpoint(); err != nil && !errors.As(err, new(writeFailure)) {
+		if err := s.checkpoint(); err != nil && !errors.As(err, new(diskError)) {
 			s.logger.Error("storage", "error", err)
 			select { // The cause is unlikely to be gone at once.
 			case <-s.closing:

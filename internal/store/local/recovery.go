@@ -24,14 +24,14 @@ type session struct {
 	keys    *keyTable
 }
 
-// writeFailure is an error of the file system's.
-type writeFailure struct{ cause error }
+// diskError is a write that the file system failed.
+type diskError struct{ cause error }
 
-func (w writeFailure) Error() string {
-	return "the disk failed a write, so only reads are served until it works again: " + w.cause.Error()
+func (e diskError) Error() string {
+	return "the disk failed a write, so only reads are served until it works again: " + e.cause.Error()
 }
 
-func (w writeFailure) Unwrap() error { return markFull(w.cause) }
+func (e diskError) Unwrap() error { return markFull(e.cause) }
 
 func markFull(err error) error {
 	if (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) && !errors.Is(err, store.ErrDiskFull) {
@@ -50,7 +50,7 @@ func (s *Store) start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := s.load(nil, wholeLog)
-	if failure, ok := errors.AsType[writeFailure](err); ok {
+	if failure, ok := errors.AsType[diskError](err); ok {
 		if s.load(failure, wholeLog) != nil {
 			return markFull(failure.cause)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/rollcall/rollcall/internal/store"
 )
 
-// Salvage is rid of damage in the files that only indexes or deleted data have.
+// Salvage removes damage from the files, if it is only in indexes or deleted data.
 // Deleting those is not enough, since Pebble reads what it drops. So it copies
 // everything else, and replaces all tables with the copy, while transactions wait.
 // It changes nothing if the files are sound, or if a key itself is damaged.

@@ -76,7 +76,8 @@ func runStep(s *Store, n int) error {
 	st := script[n]
 	if st == takeCheckpoint {
 		return s.checkpoint()
-	} else if st == compact {
+	}
+	if st == compact {
 		return s.Compact(context.Background())
 	}
 	var stage store.Stage = store.MemoryStage{}
