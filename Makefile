@@ -1,12 +1,16 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build test lint crash race soak fuzz bench cluster redis chromium node-clients kvrocks duckdb
+.PHONY: build release test lint crash race soak fuzz bench cluster redis chromium node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
 
 build:
 	CGO_ENABLED=0 go build ./cmd/rollcall
+
+# Archives in dist/. For only some platforms: make release PLATFORMS=linux/amd64
+release:
+	scripts/release $(PLATFORMS)
 
 # Tests that need a real Redis carry the build tag "redis", those that need Node.js "node", and those that need a browser "chromium".
 # Those on public data sets, which are not part of the project, run if ROLLCALL_SAMPLE_DATA names their directory.

@@ -20,5 +20,6 @@
 //
 // A write is on disk when it returns. A query sees every write that returned
 // before it began, and one consistent state. A [DB] is safe for concurrent use,
-// and one process at a time may open its directory.
+// and one process at a time may open its directory. With [Connect], any number
+// of processes share one database on a Redis cluster.
 package rollcall
