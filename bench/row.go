@@ -28,7 +28,7 @@ const noWorkload = "-"
 // workloadRows returns the rows in the order in which they run. Rows of one group
 // may share state, so each workload gets rows of its own.
 func workloadRows() []row {
-	return slices.Concat(windowRows(), reportRows(), footprintRows(), servedRows(), dashboardRows(), writeRows(), startupRows(), clusterRows())
+	return slices.Concat(windowRows(), reportRows(), footprintRows(), servedRows(), httpRows(), dashboardRows(), writeRows(), startupRows(), clusterRows())
 }
 
 // aloneRows returns the rows that need no workload, in groups that share a testbed.

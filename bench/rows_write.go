@@ -37,18 +37,22 @@ func writeRows() []row {
 	}
 }
 
-// warmRollcall reads every day and rollup, since indexing a write looks at all of history.
 func (f *fixture) warmRollcall(ctx context.Context) (rollcallSide, error) {
 	ours, err := f.rollcall()
 	if err != nil {
 		return ours, err
 	}
+	_, err = f.wholeHistory().run(ctx, ours)
+	return ours, err
+}
+
+// wholeHistory reads every day and rollup, since indexing a write looks at all of history.
+func (f *fixture) wholeHistory() trial {
 	everything := trial{Question: question{InSegment: true}}
 	for day := range f.population.Days {
 		everything.Windows = append(everything.Windows, window{0, day}, window{day, f.population.Days - 1})
 	}
-	_, err = everything.run(ctx, ours)
-	return ours, err
+	return everything
 }
 
 func measureLive(ctx context.Context, f *fixture) (outcome, error) {
@@ -120,8 +124,13 @@ func measureThroughput(ctx context.Context, f *fixture) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	return f.raceTracking(ctx, ours, throughputShare, func() error { return ours.db.UpdateIndexes(ctx, event) })
+}
+
+// raceTracking gives both sides as many ids as a share of the users, at full speed.
+func (f *fixture) raceTracking(ctx context.Context, ours side, share float64, index func() error) (outcome, error) {
 	traffic, w := f.newTraffic(), f.windowsToToday(month, 1)[0]
-	batches := traffic.batches(throughputShare)
+	batches := traffic.batches(share)
 
 	// trackAll stops the clock only when the side has caught up and counted.
 	trackAll := func(s side, catchUp func() error) (figure, observation, error) {
@@ -137,7 +146,7 @@ func measureThroughput(ctx context.Context, f *fixture) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	ourRate, onRollcall, err := trackAll(ours, func() error { return ours.db.UpdateIndexes(ctx, event) })
+	ourRate, onRollcall, err := trackAll(ours, index)
 	if err != nil {
 		return outcome{}, err
 	}
