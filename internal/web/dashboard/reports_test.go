@@ -93,11 +93,11 @@ func TestLifecycleStickinessAndFunnel(t *testing.T) {
 
 func TestUV(t *testing.T) {
 	s := newSite(t, access.Policy{})
-	visits := "user,time,path\n"
+	visits := []string{"user,time,path"}
 	for user := range 900 {
-		visits += fmt.Sprintf("%d,2020-02-%02d,%s\n", user%700, 1+user%10, []string{"/", "/", "/a b"}[user%3])
+		visits = append(visits, fmt.Sprintf("%d,2020-02-%02d,%s", user%700, 1+user%10, []string{"/", "/", "/a b"}[user%3]))
 	}
-	s.importCSV(visits, rollcall.ImportOptions{UVBy: "path"})
+	s.importCSV(strings.Join(visits, "\n"), rollcall.ImportOptions{UVBy: "path"})
 	estimate := func(subjects ...string) string { return figure(must(s.UV(t.Context(), subjects...)).Estimate) }
 
 	b := s.open("uv")

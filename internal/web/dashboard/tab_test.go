@@ -50,10 +50,16 @@ func (s *site) newTab() *tab {
 	return b
 }
 
+// still keeps a page from refreshing in the middle of a slow test, unless its address says otherwise.
+func still(address string) string {
+	page, params, _ := strings.Cut(address, "?")
+	return page + "?refresh=0&" + params
+}
+
 func (s *site) open(address string) *tab {
 	s.t.Helper()
 	b := s.newTab()
-	b.do(chromedp.Navigate(s.url + "/#/" + address))
+	b.do(chromedp.Navigate(s.url + "/#/" + still(address)))
 	b.settle()
 	return b
 }
@@ -107,7 +113,7 @@ func (b *tab) visit(address string) {
 	call[bool](b, `(address) => new Promise((resolve) => {
 		addEventListener("hashchange", () => resolve(true), { once: true });
 		location.hash = "#/" + address;
-	})`, address)
+	})`, still(address))
 	b.settle()
 }
 

@@ -8,7 +8,7 @@ import { setOptions } from "./controls.js";
 const databases = Array.from({ length: 16 }, (_, n) => ({ value: String(n), label: `Database ${n}` }));
 
 const themes = [
-  { value: "system", label: "System theme" },
+  { value: "system", label: "Auto theme" },
   { value: "light", label: "Light theme" },
   { value: "dark", label: "Dark theme" },
 ];
