@@ -81,18 +81,15 @@ func (h httpSide) call(ctx context.Context, method, path string, body []byte) ([
 	if err != nil {
 		return nil, err
 	}
-	return readHTTPReply(h.http.Do(request))
-}
-
-func readHTTPReply(reply *http.Response, err error) ([]byte, error) {
+	reply, err := h.http.Do(request)
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(reply.Body)
+	answer, err := io.ReadAll(reply.Body)
 	if reply.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", reply.Status, body)
+		err = fmt.Errorf("%s: %s", reply.Status, answer)
 	}
-	return body, errors.Join(err, reply.Body.Close())
+	return answer, errors.Join(err, reply.Body.Close())
 }
 
 func measureHTTPCount(ctx context.Context, f *fixture) (outcome, error) {
@@ -141,7 +138,7 @@ func measureHTTPCounts(ctx context.Context, f *fixture) (outcome, error) {
 }
 
 // floodCounts asks about the trial's windows in turn, and checks each reply.
-// It writes prepared requests itself, because http.Client costs more than the server does.
+// It speaks HTTP itself, because http.Client costs more than the server does.
 func (h httpSide) floodCounts(ctx context.Context, t trial, want answers, requests int) error {
 	address := strings.TrimPrefix(h.url, "http://")
 	var asks, replies [][]byte
@@ -158,7 +155,7 @@ func (h httpSide) floodCounts(ctx context.Context, t trial, want answers, reques
 			if _, err := conn.Write(asks[i]); err != nil {
 				return err
 			}
-			if got, err := readHTTPReply(http.ReadResponse(in, nil)); err != nil || !bytes.Equal(got, replies[i]) {
+			if got, err := readOneLineBody(in); err != nil || !bytes.Equal(got, replies[i]) {
 				return errors.Join(fmt.Errorf("%s: got %q, want %q", t.Windows[i], got, replies[i]), err)
 			}
 		}
@@ -174,6 +171,17 @@ func (h httpSide) floodCounts(ctx context.Context, t trial, want answers, reques
 		})
 	}
 	return group.Wait()
+}
+
+// readOneLineBody skips a reply's header.
+func readOneLineBody(in *bufio.Reader) ([]byte, error) {
+	for {
+		if line, err := in.ReadSlice('\n'); err != nil {
+			return nil, err
+		} else if string(line) == "\r\n" {
+			return in.ReadSlice('\n')
+		}
+	}
 }
 
 func measureHTTPTrack(ctx context.Context, f *fixture) (outcome, error) {

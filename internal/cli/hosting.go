@@ -33,6 +33,14 @@ func (h *hosting) close() {
 func (a *app) host(ctx context.Context, db *rollcall.DB, h hosting) error {
 	opts := h.webOptions
 	opts.Version, opts.Memory = buildVersion(), int64(a.memory)
+	var redis *server.Server
+	if h.resp != nil {
+		redis = server.New(db, server.Options{
+			Access: opts.Access, SyncLater: h.syncLater, Version: opts.Version, MaxClients: opts.MaxClients,
+			ScriptMemory: min(opts.Memory/2, server.DefaultScriptMemory),
+		})
+		opts.RedisActivity = redis.Activity
+	}
 	site := web.New(db, opts)
 	// The work of clients draws no progress bars here.
 	servers, ctx := errgroup.WithContext(rollcall.WithProgress(ctx, func(rollcall.Progress) {}))
@@ -54,10 +62,6 @@ func (a *app) host(ctx context.Context, db *rollcall.DB, h hosting) error {
 	}
 	if h.resp != nil {
 		h.tell(fmt.Sprintf("Serving the Redis protocol on %s", h.resp.Addr()))
-		redis := server.New(db, server.Options{
-			Access: opts.Access, SyncLater: h.syncLater, Version: opts.Version, MaxClients: opts.MaxClients,
-			ScriptMemory: min(opts.Memory/2, server.DefaultScriptMemory),
-		})
 		servers.Go(func() error { return redis.Serve(ctx, h.resp) })
 	}
 	return servers.Wait()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/access"
@@ -33,6 +34,9 @@ func (a *app) connectRemote(ctx context.Context) (_ *client.Client, err error) {
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok && a.caFile == "" {
 		return nil, fmt.Errorf("%w\nTo trust a certificate of your own, give --server-ca", err)
+	}
+	if err != nil && strings.HasSuffix(defaultRESPAddress, ":"+opts.URL.Port()) {
+		return nil, fmt.Errorf("%w\nThat is the usual Redis port, and --server needs the HTTP one, such as %s", err, defaultHTTPAddress)
 	}
 	return server, err
 }

@@ -20,6 +20,7 @@ import (
 )
 
 const (
+	defaultRESPAddress = "127.0.0.1:6380"
 	defaultHTTPAddress = "127.0.0.1:8380"
 	// noAddress turns a port off.
 	noAddress = "off"
@@ -54,7 +55,7 @@ The passwords and TLS cover both ports. Without a password, only this machine ma
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.respAddress, "resp", "127.0.0.1:6380", "listen for Redis clients on `ADDR`, or off")
+	flags.StringVar(&f.respAddress, "resp", defaultRESPAddress, "listen for Redis clients on `ADDR`, or off")
 	flags.StringVar(&f.httpAddress, "http", defaultHTTPAddress, "serve the API and the dashboard on `ADDR`, or off")
 	flags.StringVar(&f.sync, "sync", "always", "`WHEN` Redis clients' writes reach the disk: always, before each reply; or everysec, risking the last second")
 	flags.StringVar(&f.passwordFile, "password-file", "", "require the password in `FILE`")

@@ -79,14 +79,22 @@ func memoryInfo(c *call) string {
 		heap[0].Value.Uint64(), c.client.server.scripts.Len())
 }
 
-func statsInfo(c *call) string {
-	s := c.client.server
+// Activity returns how many clients are connected, and how many commands have run.
+func (s *Server) Activity() (clients, commands int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	commands := s.pastCommands
-	for other := range s.clients {
-		commands += other.commands.Load()
+	commands = s.pastCommands
+	for c := range s.clients {
+		commands += c.commands.Load()
 	}
+	return int64(len(s.clients)), commands
+}
+
+func statsInfo(c *call) string {
+	s := c.client.server
+	_, commands := s.Activity()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return fmt.Sprintf("total_connections_received:%d\ntotal_commands_processed:%d\nrejected_connections:%d\n",
 		s.lastClientID-s.rejected, commands, s.rejected)
 }

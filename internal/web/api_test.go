@@ -15,7 +15,7 @@ import (
 )
 
 func TestReads(t *testing.T) {
-	s := start(t, Options{Version: "v9"})
+	s := start(t, Options{Version: "v9", RedisActivity: func() (clients, commands int64) { return 2, 7 }})
 	for line, want := range map[string]string{
 		"GET /count?q=login[2019]":                               `{"count":4}`,
 		"GET /has?q=login[2019-01-02]&user=3":                    `{"has":true}`,
@@ -50,7 +50,9 @@ func TestReads(t *testing.T) {
 	if r := s.do("GET /count?q=login[..]", ""); !strings.HasPrefix(r.Header.Get("Server-Timing"), "query;dur=") {
 		t.Errorf("got headers %v, without the query's time", r.Header)
 	}
-	s.want("GET //metrics", "", `rollcall_http_requests_total{code="200",operation="has"} 2`)
+	for _, metric := range []string{`rollcall_http_requests_total{code="200",operation="has"} 2`, `rollcall_keys{db="0"} 2`, "rollcall_resp_commands_total 7"} {
+		s.want("GET //metrics", "", metric)
+	}
 }
 
 func TestWrites(t *testing.T) {

@@ -82,7 +82,7 @@ func handleRows[Params interface{ WantsCSV() bool }, Result any](s *Server, e en
 	op.Responses["200"].Content[csvType] = fileSchema
 }
 
-// register returns the operation's entry in the document.
+// register adds an endpoint that admits its own calls, and returns its entry in the document.
 func register[Params, Result any](s *Server, e endpoint, run func(*call, *Params) (Result, error)) *huma.Operation {
 	r := &route{API: s.api, endpoint: e, result: reflect.TypeFor[Result]()}
 	huma.Register(r, r.operation(), func(_ context.Context, p *Params) (*huma.StreamResponse, error) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -105,7 +106,7 @@ func (x *exchange) refuse(p *api.Problem) {
 
 // record counts and logs a request. User ids are personal data, so the log has no parameters.
 func (s *Server) record(x *exchange, r *http.Request) {
-	took, status := time.Since(x.started), x.status
+	took, status := time.Since(x.started), cmp.Or(x.status, http.StatusInternalServerError) // A panic writes none.
 	if x.problem != nil {
 		status = x.problem.Status
 	}
@@ -125,7 +126,7 @@ func (s *Server) record(x *exchange, r *http.Request) {
 	}
 	attrs := []slog.Attr{
 		slog.String("method", r.Method), slog.String("operation", x.operation), slog.Int("status", status),
-		slog.Float64("seconds", took.Round(time.Microsecond).Seconds()), slog.String("client", r.RemoteAddr),
+		slog.Float64("seconds", float64(took.Microseconds())/1e6), slog.String("client", r.RemoteAddr),
 	}
 	if x.problem != nil {
 		attrs = append(attrs, slog.String("code", x.problem.Code))

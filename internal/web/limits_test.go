@@ -15,13 +15,14 @@ func TestHeavyQueriesTakeTurns(t *testing.T) {
 	s := start(t, Options{MaxQueries: 1, QueueTimeout: 20 * time.Millisecond})
 	leave, err := s.queries.enter(t.Context(), 1)
 	must(t, err)
-	for _, line := range []string{heavyCount, "GET /retention?q=login"} {
+	for _, line := range []string{heavyCount, "GET /retention?q=login", "GET /has?user=1&q=login[..]" + strings.Repeat(" or login[..]", 50)} {
 		if r := s.refuses(line, "", http.StatusTooManyRequests, "busy"); r.Header.Get("Retry-After") == "" {
 			t.Error("no Retry-After")
 		}
 	}
 	s.want("GET /count?q=login[..]", "", `"count":4`)
 	s.want("POST /track", `{"event":"a","users":[1]}`, "changed")
+	s.want("GET /has?user=1&q=every(login[..])", "", "false")
 	leave()
 	s.want(heavyCount, "", `"count":1`)
 }

@@ -27,16 +27,15 @@ func newMetrics(s *Server) *metrics {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(read()) })
 	}
 	gauge("rollcall_build_info", "Always 1.", prometheus.Labels{"version": s.Version}, func() int64 { return 1 })
-	gauge("rollcall_store_up", "1 if the store runs transactions, and 0 if it has failed.", nil, func() int64 {
-		if s.checkStore() != nil {
-			return 0
-		}
-		return 1
-	})
-	for n, db := range s.databases {
-		gauge("rollcall_keys", "Keys in a database.", prometheus.Labels{"db": strconv.Itoa(n)}, func() int64 {
-			keys, _ := db.Keys() // rollcall_store_up shows a failure.
-			return keys
+	registry.MustRegister(storeCollector{s})
+	if s.RedisActivity != nil {
+		gauge("rollcall_resp_connections", "Open connections to the Redis port.", nil, func() int64 {
+			clients, _ := s.RedisActivity()
+			return clients
+		})
+		add.NewCounterFunc(prometheus.CounterOpts{Name: "rollcall_resp_commands_total", Help: "Commands run on the Redis port."}, func() float64 {
+			_, commands := s.RedisActivity()
+			return float64(commands)
 		})
 	}
 	for name, g := range map[string]*gate{"queries": s.queries, "transfers": s.transfers, "bodies": s.bodies} {
@@ -63,4 +62,30 @@ func (m *metrics) observe(operation string, status int, took time.Duration) {
 
 func (m *metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+var (
+	storeUpMetric = prometheus.NewDesc("rollcall_store_up", "1 if the store runs transactions, and 0 if it has failed.", nil, nil)
+	keysMetric    = prometheus.NewDesc("rollcall_keys", "Keys in a database.", []string{"db"}, nil)
+)
+
+// A storeCollector stops at the first failure, since each may take as long as a cluster's timeout.
+type storeCollector struct{ server *Server }
+
+func (storeCollector) Describe(out chan<- *prometheus.Desc) {
+	out <- storeUpMetric
+	out <- keysMetric
+}
+
+func (c storeCollector) Collect(out chan<- prometheus.Metric) {
+	up := 1.0
+	for n, db := range c.server.databases {
+		count, err := db.Keys()
+		if err != nil {
+			up = 0
+			break
+		}
+		out <- prometheus.MustNewConstMetric(keysMetric, prometheus.GaugeValue, float64(count), strconv.Itoa(n))
+	}
+	out <- prometheus.MustNewConstMetric(storeUpMetric, prometheus.GaugeValue, up)
 }

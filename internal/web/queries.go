@@ -11,11 +11,7 @@ import (
 
 func (s *Server) addQueries() {
 	register(s, endpoint{route: "GET /count", id: "count", summary: "Count the users that a query describes"}, count)
-	handle(s, endpoint{route: "GET /has", id: "has", summary: "Say whether a user is among those of a query"},
-		func(c *call, p *api.HasParams) (api.Has, error) {
-			has, err := c.db.Has(c.ctx, p.Q, p.User)
-			return api.Has{Has: has}, err
-		})
+	register(s, endpoint{route: "GET /has", id: "has", summary: "Say whether a user is among those of a query"}, has)
 	handle(s, endpoint{route: "GET /users", id: "users", summary: "List a page of the users that a query describes", cost: heavy}, usersPage)
 
 	namesTable := func(n api.Names) *table.Table { return table.Events(n.Page()) }
@@ -45,6 +41,20 @@ func costOfCount(query string) cost {
 		return quick
 	}
 	return heavy
+}
+
+// maxQuickHas is the longest query in which looking for one user is sure to be little work.
+const maxQuickHas = 256
+
+func has(c *call, p *api.HasParams) (result api.Has, err error) {
+	cost := quick
+	if len(p.Q) > maxQuickHas {
+		cost = heavy
+	}
+	if err = c.admit(cost); err == nil {
+		result.Has, err = c.db.Has(c.ctx, p.Q, p.User)
+	}
+	return result, err
 }
 
 func usersPage(c *call, p *api.UsersParams) (page api.UsersPage, _ error) {

@@ -34,6 +34,8 @@ type Options struct {
 	Logger  *slog.Logger
 	// Memory is as in [rollcall.Options], for dry runs of imports.
 	Memory int64
+	// RedisActivity, if set, gives the Redis port's clients and commands to the metrics.
+	RedisActivity func() (clients, commands int64)
 
 	MaxClients int
 	// MaxQueries limits the heavy queries that run at once, and MaxTransfers the
