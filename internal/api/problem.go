@@ -13,7 +13,7 @@ import (
 const ProblemType = "application/problem+json"
 
 // A Problem is an error as RFC 9457 has it. It unwraps to the errors that it was made from.
-type Problem struct {
+type Problem struct { //nolint:errname // It is the RFC's name, and the schema's.
 	Type   string `json:"type" example:"about:blank"`
 	Title  string `json:"title" example:"Bad Request"`
 	Status int    `json:"status" example:"400"`

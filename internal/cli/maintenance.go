@@ -74,7 +74,7 @@ func (a *app) compactCommand() *cobra.Command {
 				return db.Compact(cmd.Context())
 			})
 			if err == nil {
-				say("Compacted " + printable(a.location.String()))
+				say("Compacted " + printable(fmt.Sprint(a.location)))
 			}
 			return err
 		},

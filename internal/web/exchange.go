@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -50,10 +51,7 @@ type exchange struct {
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, owner bool) {
 	x := &exchange{ResponseWriter: w, started: time.Now(), owner: owner, level: access.Write, operation: "none"}
 	defer s.record(x, r)
-	header := w.Header()
-	for name, values := range everyReply {
-		header[name] = values
-	}
+	maps.Copy(w.Header(), everyReply)
 	if !owner {
 		x.stall = s.StallTimeout
 		if refusal := s.guard(x, r); refusal != nil {

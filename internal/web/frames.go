@@ -19,6 +19,7 @@ type frameWriter struct {
 	mu       sync.Mutex
 	to       *exchange
 	reported time.Time
+	showing  bool // the client has not heard that a task ended
 	// quiet drops progress: during an upload, which a reply would cut short, and after the end.
 	quiet bool
 }
@@ -32,10 +33,12 @@ func (f *frameWriter) silence() {
 func (f *frameWriter) progress(p rollcall.Progress) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.quiet || p.Done < p.Total && time.Since(f.reported) < progressInterval {
+	// A client that is not reading must not be sent enough to block the task.
+	finished := p.Done >= p.Total
+	if f.quiet || finished && !f.showing || !finished && time.Since(f.reported) < progressInterval {
 		return
 	}
-	f.reported = time.Now()
+	f.reported, f.showing = time.Now(), !finished
 	if f.write(http.StatusOK, api.Frame{Progress: &p}) == nil {
 		_ = http.NewResponseController(f.to).Flush() // The next write fails too.
 	}

@@ -47,16 +47,25 @@ func TestRemoteCallerCannotMakeServerDial(t *testing.T) {
 func TestHostAndOrigin(t *testing.T) {
 	s := start(t, Options{Hosts: []string{"Stats.example"}})
 	for _, headers := range [][]string{
-		{"Host: localhost:1"}, {"Host: [::1]:8380"}, {"Host: app.localhost"}, {"Host: stats.example:443"},
-		{"Origin: http://" + s.address}, {"Sec-Fetch-Site: none"}, {"Sec-Fetch-Site: same-origin", "Origin: https://stats.example"},
+		{"Host: localhost:1"},
+		{"Host: [::1]:8380"},
+		{"Host: app.localhost"},
+		{"Host: stats.example:443"},
+		{"Origin: http://" + s.address}, {"Sec-Fetch-Site: none"},
+		{"Sec-Fetch-Site: same-origin", "Origin: https://stats.example"},
 	} {
 		s.want("POST /track", `{"event":"allowed","users":[]}`, "changed", headers...)
 	}
 	for _, headers := range [][]string{
-		{"Host: other.example"}, {"Host: localhost.other.example"}, {"Host: 127.0.0.1.other.example"},
+		{"Host: other.example"},
+		{"Host: localhost.other.example"},
+		{"Host: 127.0.0.1.other.example"},
 		{"Host: other.example", "Origin: http://other.example", "Sec-Fetch-Site: same-origin"},
-		{"Origin: http://other.example"}, {"Origin: null"}, {"Origin: http://127.0.0.1:1"},
-		{"Sec-Fetch-Site: same-site"}, {"Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"},
+		{"Origin: http://other.example"},
+		{"Origin: null"},
+		{"Origin: http://127.0.0.1:1"},
+		{"Sec-Fetch-Site: same-site"},
+		{"Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"},
 	} {
 		s.refuses("GET /status", "", http.StatusForbidden, "", headers...)
 		s.refuses("POST /track", `{"event":"refused","users":[1]}`, http.StatusForbidden, "", headers...)

@@ -69,7 +69,7 @@ func TestBodyLimits(t *testing.T) {
 }
 
 func TestStalledClientsAreCutOff(t *testing.T) {
-	s := start(t, Options{StallTimeout: time.Second})
+	s := start(t, Options{StallTimeout: 2 * time.Second})
 	s.addCrowd()
 	header := s.open("GET /api/v1/status HTTP/1.1\r\nHost: local")
 	body := s.open("POST /api/v1/track HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")

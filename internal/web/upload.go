@@ -79,7 +79,7 @@ func (u *upload) end() error {
 		// A form that was cut short gives an error that only wraps io.EOF.
 		if _, err := u.form.NextPart(); err == nil {
 			return errOneFile
-		} else if err != io.EOF { //nolint:errorlint // See above.
+		} else if err != io.EOF {
 			return bodyProblem(err)
 		}
 	}
