@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -296,6 +297,94 @@ func TestAWriteWaitsForTheReplica(t *testing.T) {
 	requireOffsets(t, open(t, replica.Addr(), Options{}), []uint64{1, 2})
 }
 
+// observer calls a function for each change.
+type observer func(store.Change)
+
+func (o observer) Changed(change store.Change)          { o(change) }
+func (observer) Expiring(store.Writer, store.Key) error { return nil }
+
+func TestAServerThatRestartsEmpty(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.Addr(), impatient)
+	must(t, set(s, 1))
+	var reloads atomic.Int32
+	s.Observe(observer(func(change store.Change) { reloads.Add(int32(oneIf(change.Key.Space == store.Settings))) }))
+	do(t, server, "FLUSHALL")
+	for range 3 {
+		if _, err := read(s); !errors.Is(err, store.ErrNoDatabase) || reloads.Load() > 0 {
+			t.Fatalf("reading gave %v, and the settings were to be read again %d times", err, reloads.Load())
+		}
+	}
+	must(t, set(open(t, server.Addr(), Options{}), 2))
+	if requireOffsets(t, s, []uint64{2}); reloads.Load() != 1 {
+		t.Errorf("the new store's settings were announced %d times", reloads.Load())
+	}
+}
+
+func TestAskingAgainKeepsTheLock(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.Addr(), Options{})
+	for range 2 {
+		if news, err := s.log.follow(0, "", 0, true); err != nil || !news.locked {
+			t.Fatalf("the lock was refused (error %v)", err)
+		}
+		editState(t, server, "state.turn = {id = 'other', ends = state.lock.ends + 60000}")
+	}
+}
+
+func TestANodeOutOfMemory(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, false)
+	s := open(t, c.Nodes[0].Addr(), Options{Logger: impatient.Logger})
+	do(t, c.Nodes[0], "CONFIG", "SET", "maxmemory", "1")
+	must(t, set(s, spread(64, 0)...))
+	for range 5 {
+		if err := s.Compact(t.Context()); err == nil || !strings.Contains(err.Error(), c.Nodes[0].Addr()+": OOM") {
+			t.Fatalf("folding gave %v", err)
+		}
+	}
+	if left := len(blobKeys(t, c.Nodes[1])) + len(blobKeys(t, c.Nodes[2])); left > 64+1 {
+		t.Errorf("the other nodes have %d blobs, which is more than one fold writes", left)
+	}
+
+	s.backlog.Add(2 * maxFoldBytes)
+	if err := set(s, 1); !errors.Is(err, ErrBacklog) || !strings.Contains(err.Error(), "OOM") {
+		t.Errorf("a write to a full log gave %v", err)
+	}
+	s.backlog.Add(-2 * maxFoldBytes)
+	requireOffsets(t, s, spread(64, 0))
+
+	do(t, c.Nodes[0], "CONFIG", "SET", "maxmemory", "0")
+	other := open(t, c.Nodes[0].Addr(), Options{})
+	must(t, errors.Join(set(other, 1), other.Compact(t.Context())))
+	requireOffsets(t, s, spread(64, 0), []uint64{1})
+	storetest.RequireSound(t, s)
+}
+
+// The manual lists these commands.
+func TestAUserWithTheFewestRights(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	const rights = "+eval +evalsha +time +get +set +unlink +hget +hset +hdel +hgetall +wait +role +info +ping +asking +cluster|slots +cluster|nodes"
+	do(t, server, strings.Fields("ACL SETUSER ada on >secret ~rollcall:* "+rights)...)
+	s := open(t, "ada:secret@"+server.Addr(), Options{})
+	for first := range uint64(2) {
+		assign(t, s, fmt.Sprint("user-", first))
+		must(t, errors.Join(set(s, spread(2, first)...), s.Compact(t.Context())))
+	}
+	storetest.RequireSound(t, s)
+	must(t, s.Close())
+	for _, command := range []string{"evalsha", "wait", "role", "info"} {
+		do(t, server, "ACL", "SETUSER", "ada", "-"+command)
+		if _, err := tryOpen(t, "ada:secret@"+server.Addr(), Options{}); err == nil || !strings.Contains(err.Error(), "'"+command+"'") {
+			t.Errorf("without %s, opening gave %v", command, err)
+		}
+		do(t, server, "ACL", "SETUSER", "ada", "+"+command)
+	}
+}
+
 func TestRefusedServers(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, "--maxmemory-policy", "allkeys-lru")
@@ -311,6 +400,9 @@ func TestRefusedServers(t *testing.T) {
 	do(t, server, "CONFIG", "SET", "requirepass", "secret")
 	if _, err := tryOpen(t, server.Addr(), Options{Prefix: "other"}); err == nil || !strings.Contains(err.Error(), "needs a password") {
 		t.Errorf("a missing password gave %v", err)
+	}
+	if _, err := tryOpen(t, ":secret@"+server.Addr(), Options{Prefix: "other&password=secret"}); err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("a password after the prefix gave %v", err)
 	}
 	must(t, set(open(t, ":secret@"+server.Addr(), Options{Prefix: "other"}), 1))
 }

@@ -24,13 +24,19 @@ type folding struct {
 
 // fold reports whether it ran, which it does not while another process folds.
 func (s *Store) fold() (ran bool, err error) {
-	abandoned, err := s.log.call(replicated, "claim")
-	if err != nil || abandoned.IsNil() {
+	claim, err := s.log.call(hinted, "claim")
+	if err != nil || claim.IsNil() {
 		return false, err
 	}
 	s.busy.Add(1)
 	defer s.busy.Add(-1)
+	if err = s.foldClaimed(); err != nil && !s.rounds.failing.Load() {
+		_ = s.log.do(hinted, "unclaim") // Another process may fare better.
+	}
+	return err == nil, err
+}
 
+func (s *Store) foldClaimed() error {
 	f := &folding{stage: s.newStage(), garbage: make(map[blobID]struct{})}
 	defer f.stage.Close()
 	var (
@@ -40,7 +46,7 @@ func (s *Store) fold() (ran bool, err error) {
 	)
 	release := func() {}
 	// This returns once the replicas have the entries, so nothing is folded that a failover could undo.
-	err = s.transact(false, func(t *tx) error {
+	err := s.transact(false, func(t *tx) error {
 		old, entries, at, release = s.manifest, s.entries, s.position, t.Hold()
 		f.view = s.newView(old)
 		return nil
@@ -50,27 +56,20 @@ func (s *Store) fold() (ran bool, err error) {
 		err = f.replay(entries)
 	}
 	if err != nil {
-		return false, err
-	}
-	var reaped []string
-	for _, r := range redisnet.Elements(abandoned) {
-		name := redisnet.Text(redisnet.Element(r, 0))
-		id, _ := strconv.ParseUint(name, 36, 64)
-		f.adopted = append(f.adopted, blobRange{blobID{run: run(id)}, uint32(redisnet.Number(redisnet.Element(r, 1)))})
-		reaped = append(reaped, name)
+		return err
 	}
 	next := manifest{folds: old.folds + 1, base: at.entries}
 	if next.root, err = f.write(); err != nil {
-		return false, err
+		return err
 	}
 	next.summary = f.summary
 	args := []string{old.name, f.stage.run.String(), number(at.entries), string(at.token), string(next.encode()), string(f.encodeGarbage())}
-	if err := s.log.do(replicated, "fold", append(args, reaped...)...); err != nil {
-		return false, err
+	if err := s.log.do(replicated, "fold", args...); err != nil {
+		return err
 	}
 	f.stage.handOver()
 	s.paceFolds(f.written)
-	return true, nil
+	return nil
 }
 
 // write stores the view's changes, and returns the new root.
@@ -208,6 +207,22 @@ func (s *Store) collect() error {
 			ids = append(ids, decodeBlobRange(d).ids()...)
 		}
 		if err := s.blobs.delete(ids); err != nil {
+			return err
+		}
+	}
+}
+
+// sweep deletes the blobs that nobody will publish. It stores nothing, so it works on nodes that are out of memory.
+func (s *Store) sweep() error {
+	for done := ""; ; {
+		reply, err := s.log.call(replicated, "sweep", done)
+		if err != nil || reply.IsNil() {
+			return err
+		}
+		done = redisnet.Text(redisnet.Element(reply, 0))
+		id, _ := strconv.ParseUint(done, 36, 64)
+		abandoned := blobRange{blobID{run: run(id)}, uint32(redisnet.Number(redisnet.Element(reply, 1)))}
+		if err := s.blobs.delete(abandoned.ids()); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,6 @@ func (s *Store) reload(lock bool) (locked bool, err error) {
 	for db := range store.Databases {
 		s.tell(store.Change{Key: store.Database(db).Key(""), Cleared: true})
 	}
-	s.tell(store.Change{Key: store.Settings.Key(""), Cleared: true})
 	s.private, s.pending = private{}, batch{}
 
 	newestID := uint64(0)
@@ -68,7 +67,10 @@ func (s *Store) reload(lock bool) (locked bool, err error) {
 		} else if newestID, err = s.ids.newest(); newestID > s.view.version {
 			continue
 		}
-		s.stale = err != nil
+		// Whoever hears this reads the settings again, which would go on for ever while reloading fails.
+		if s.stale = err != nil; !s.stale {
+			s.tell(store.Change{Key: store.Settings.Key(""), Cleared: true})
+		}
 		return news.locked, err
 	}
 }

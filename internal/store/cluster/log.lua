@@ -84,6 +84,9 @@ function verbs.follow(position, manifest, fold, wantsLock)
     changed, locked = true, not isOthers('lock')
     release('turn')
     if locked then take('lock', LOCK_LIFE) else take('turn', TURN_LIFE) end
+  elseif wantsLock == '1' then
+    -- A holder that asks again must not wait for those who wait for it.
+    locked = isMine('lock') and state.lock.ends > now
   end
   if changed then save() end
 
@@ -145,30 +148,43 @@ function verbs.abandon(run)
   return 'ok'
 end
 
--- claim starts a fold, and returns the abandoned runs, which nobody can publish from now on.
+-- sweep forgets a run whose blobs are deleted, and returns another that is abandoned, which nobody can publish from now on.
+function verbs.sweep(done)
+  state.runs[done] = nil
+  local found = false
+  for name, run in pairs(state.runs) do
+    if isAbandoned(run) then
+      run.owner, found = '', {name, run.count}
+      break
+    end
+  end
+  save()
+  return found
+end
+
+-- claim starts a fold, unless another process is at it.
 function verbs.claim()
   if isOthers('folder') then return false end
   take('folder', FOLDER_LIFE)
-  local abandoned = {}
-  for name, run in pairs(state.runs) do
-    if isAbandoned(run) then
-      run.owner = ''
-      table.insert(abandoned, {name, run.count})
-    end
-  end
   for id, lease in pairs(state.leases) do
     if lease.ends <= now then state.leases[id] = nil end
   end
   save()
-  return abandoned
+  return 'ok'
+end
+
+function verbs.unclaim()
+  release('folder')
+  save()
+  return 'ok'
 end
 
 -- fold swaps the manifest. The entries that it covers stay for a while, for the processes that have yet to read them.
-function verbs.fold(replaced, run, position, token, manifest, garbage, ...)
+function verbs.fold(replaced, run, position, token, manifest, garbage)
   position = tonumber(position)
   release('folder')
   if state.manifest == replaced and tokenOf(position) == token and ownsRun(run) then
-    for _, name in ipairs({run, ...}) do state.runs[name] = nil end
+    state.runs[run] = nil
     trimThrough(state.base)
     state.manifest, state.base, state.folds = run, position, state.folds + 1
     redis.call('HSET', key, 'manifest', manifest, 'g' .. state.folds, garbage)

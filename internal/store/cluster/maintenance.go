@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/rollcall/rollcall/internal/store"
@@ -18,12 +19,20 @@ const (
 	minFoldBytes, maxFoldBytes = 1 << 20, 8 << 20
 	// foldAge is how long a smaller log waits.
 	foldAge = 10 * time.Second
+	// foldRest follows a fold that failed, which is costly and likely to fail again.
+	foldRest = 2 * time.Second
 	// replicaGrace is longer than Redis lets a replica be away and still take over.
 	replicaGrace = 10 * time.Minute
 )
 
 // ErrBacklog reports a write that was refused because the log cannot be folded.
-var ErrBacklog = errors.New("the store's log is full, because folding it keeps failing: is a node out of memory, or down?")
+var ErrBacklog = errors.New("the store takes no more writes until its log can be folded")
+
+// A failure is an error, and when it happened.
+type failure struct {
+	err error
+	at  time.Time
+}
 
 // maintain does this process's share of the upkeep until ctx ends.
 func (s *Store) maintain(ctx context.Context) {
@@ -104,8 +113,8 @@ func (s *Store) tidy(urge urge) error {
 			err = s.transact(false, look)
 		}
 	}
-	fold := due.abandonedRuns || age > foldAge || s.foldIsLarge() || (all && age > 0)
-	if err != nil || (!fold && !due.garbage) {
+	fold := age > foldAge || s.foldIsLarge() || (all && age > 0)
+	if err != nil || (!fold && due == chores{}) {
 		return err
 	}
 	// While the log is the only copy of recent writes, a stale replica that takes over any other node loses nothing.
@@ -114,27 +123,49 @@ func (s *Store) tidy(urge urge) error {
 			return err
 		}
 	}
-	if fold {
-		if fold, err = s.fold(); err == nil && !fold {
-			time.Sleep(pollInterval / 8) // Another process is at it.
-		}
-	}
-	// One look finds the new tree, and the next moves the lease on to it.
-	for i := 0; i < 2 && fold && err == nil; i++ {
-		err = s.transact(false, look)
-	}
-	if err != nil || !due.garbage {
+	// Deleting comes first, since a fold may need the room.
+	if err = s.deleteUnused(due); err != nil || !fold {
 		return err
 	}
-	return s.collect()
+	if last := s.foldFailure.Load(); last != nil && !all && time.Since(last.at) < foldRest {
+		return last.err
+	}
+	if fold, err = s.fold(); err != nil && !errors.Is(err, errMoved) {
+		s.foldFailure.Store(&failure{err, time.Now()})
+	}
+	if !fold {
+		time.Sleep(pollInterval / 8) // Another process may be at it.
+		return err
+	}
+	s.foldFailure.Store(nil)
+	// One look finds the new tree, and the next moves the lease on to it.
+	for range 2 {
+		if err := s.transact(false, look); err != nil {
+			return err
+		}
+	}
+	return s.deleteUnused(due)
 }
 
-// waitForRoom holds a writer back while the log is full.
+func (s *Store) deleteUnused(due chores) (err error) {
+	if due.abandonedRuns {
+		err = s.sweep()
+	}
+	if due.garbage && err == nil {
+		err = s.collect()
+	}
+	return err
+}
+
+// waitForRoom holds a writer back while the log is full, and refuses it if folding has just failed.
 func (s *Store) waitForRoom() error {
 	const pause = 5 * time.Millisecond
 	for waited := time.Duration(0); s.backlog.Load() > 2*maxFoldBytes; waited += pause {
+		if last := s.foldFailure.Load(); last != nil && time.Since(last.at) < 2*foldRest {
+			return fmt.Errorf("%w: %w", ErrBacklog, last.err)
+		}
 		if waited > s.Timeout {
-			return ErrBacklog
+			return fmt.Errorf("%w: is a node down?", ErrBacklog)
 		}
 		time.Sleep(pause)
 	}

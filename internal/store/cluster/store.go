@@ -62,11 +62,12 @@ type Store struct {
 	// busy counts the rights that this process holds, and must renew.
 	busy atomic.Int32
 
-	tidying    sync.Mutex   // lets one goroutine fold and collect
-	foldAt     atomic.Int64 // bytes of backlog
-	wantsFold  chan struct{}
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	tidying     sync.Mutex              // lets one goroutine fold and collect
+	foldAt      atomic.Int64            // bytes of backlog
+	foldFailure atomic.Pointer[failure] // nil once a fold has succeeded
+	wantsFold   chan struct{}
+	stop        context.CancelFunc
+	background  sync.WaitGroup
 }
 
 // Open connects to the store on a cluster or a single server, and makes it if need be.
@@ -77,6 +78,9 @@ func Open(endpoint redisnet.Endpoint, opts Options) (*Store, error) {
 	}
 	if strings.ContainsAny(opts.Prefix, "{}") {
 		return nil, fmt.Errorf("the prefix %q has a brace, which would put every key on one node", opts.Prefix)
+	}
+	if strings.ContainsAny(opts.Prefix, "?&#@") { // It is not quoted, since it may hold a password.
+		return nil, errors.New("the prefix must end the URL, which has no other parameter, and cannot hold ? & # or @")
 	}
 	router, err := redisnet.NewRouter(endpoint, opts.Timeout)
 	if err != nil {
@@ -142,8 +146,8 @@ func (s *Store) Close() error {
 		return nil
 	}
 	err := s.tidy(leaving)
-	if s.rounds.stop(); err == nil {
-		err = s.log.do(hinted, "leave")
+	if s.rounds.stop(); !errors.Is(err, store.ErrClosed) && !errors.Is(err, redisnet.ErrUnreachable) {
+		err = errors.Join(err, s.log.do(hinted, "leave"))
 	}
 	// Every write is safe already, and another process will do what is left.
 	if err != nil && !errors.Is(err, store.ErrClosed) {
