@@ -147,8 +147,8 @@ func copyOperation(r *rand.Rand, client int) operation {
 
 func (op operation) send(s *server) (string, error) {
 	if op.request[0] == "POST" {
-		answer, err := s.post(fmt.Sprint(op.request[1]), map[string]any{"event": "login", "day": op.request[2], "users": []string{fmt.Sprint(op.request[3])}})
-		return strconv.Itoa(answer["changed"]), err
+		changed, err := s.post(fmt.Sprint(op.request[1]), map[string]any{"event": "login", "day": op.request[2], "users": []string{fmt.Sprint(op.request[3])}})
+		return strconv.Itoa(changed), err
 	}
 	answer, err := s.do(op.request...).Result()
 	if errors.Is(err, redis.Nil) {

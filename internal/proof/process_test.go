@@ -163,29 +163,31 @@ func (s *server) count(query string) (int, error) {
 	return n, err
 }
 
-// post sends JSON to the HTTP API, and returns the numbers of its answer.
-func (s *server) post(path string, body map[string]any) (numbers map[string]int, err error) {
+// post sends JSON to the HTTP API, and returns how many users it changed, if it says.
+func (s *server) post(path string, body map[string]any) (changed int, err error) {
 	data, err := json.Marshal(body)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	request, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.site+"/api/v1"+path, bytes.NewReader(data))
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	data, err = io.ReadAll(response.Body)
 	if err = errors.Join(err, response.Body.Close()); err != nil {
-		return nil, err
+		return 0, err
 	}
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", response.Status, data)
+		return 0, fmt.Errorf("%s: %s", response.Status, data)
 	}
-	return numbers, json.Unmarshal(data, &numbers)
+	var answer struct{ Changed int }
+	err = json.Unmarshal(data, &answer)
+	return answer.Changed, err
 }
 
 // date returns a day of 2019, counted from 0.

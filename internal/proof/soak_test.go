@@ -94,14 +94,19 @@ var chores = []chore{
 		for range 100_000 {
 			fmt.Fprintf(file, "%d,%s\n", r.IntN(population), date(today))
 		}
+		// The command line's trim also compacts, which would hide files that pile up.
+		trim := func(event string) error {
+			_, err := s.post("/trim", map[string]any{"event": event, "before": date(today - daysKept)})
+			return err
+		}
 		return errors.Join(
 			s.run(file, "import", "-", "--event", "file"),
 			s.do("RC.TRACK", "buy", date(today), "visitor-0").Err(),
 			s.do("RC.RETENTION", "file[..]", "PER", "week").Err(),
 			s.do("RC.STORE", "recent", "file[..]").Err(),
 			s.do("BITOP", "AND", "both", "recent", "login:"+date(today)).Err(),
-			s.run(nil, "trim", "file", "--before", date(today-daysKept)),
-			s.run(nil, "trim", "buy", "--before", date(today-daysKept)),
+			trim("file"),
+			trim("buy"),
 		)
 	}},
 }
