@@ -30,6 +30,7 @@ type job struct {
 	Answer *answerJob
 	Track  *trackJob
 	Import *importJob
+	Scale  *scaleJob
 }
 
 // runChild is the main function of a child process.
@@ -41,7 +42,7 @@ func runChild(ctx context.Context, in io.Reader, out io.Writer) error {
 	if j.Memory > 0 {
 		debug.SetMemoryLimit(j.Memory) // as the command line does for --memory
 	}
-	opts := rollcall.Options{Memory: j.Memory, MustExist: j.Load == nil && j.Import == nil}
+	opts := rollcall.Options{Memory: j.Memory, MustExist: j.Load == nil && j.Import == nil && j.Scale == nil}
 	return withRollcall(j.Dir, opts, func(ours rollcallSide) error {
 		switch {
 		case j.Load != nil:
@@ -52,6 +53,8 @@ func runChild(ctx context.Context, in io.Reader, out io.Writer) error {
 			return j.Track.run(ctx, ours, out)
 		case j.Import != nil:
 			return j.Import.run(ctx, ours, out)
+		case j.Scale != nil:
+			return j.Scale.run(ctx, ours, out)
 		default:
 			return errors.New("the job is empty")
 		}

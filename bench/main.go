@@ -34,11 +34,11 @@ import (
 func main() {
 	log.SetFlags(log.Ltime)
 	if os.Getenv(childEnv) != "" {
-		exitOn(runChild(context.Background(), os.Stdin, os.Stdout))
+		exitOn(profiled(func() error { return runChild(context.Background(), os.Stdin, os.Stdout) }))
 		return
 	}
 	if os.Getenv(commandLineEnv) != "" {
-		exitOn(runCommandLine())
+		exitOn(profiled(runCommandLine))
 		return
 	}
 	cfg, err := parseConfig(os.Args[1:], os.Stderr)

@@ -33,7 +33,7 @@ func workloadRows() []row {
 
 // aloneRows returns the rows that need no workload, in groups that share a testbed.
 func aloneRows() [][]row {
-	groups := slices.Collect(slices.Chunk(slices.Concat(commandRows(), recipeRows(), fileRows()), 1))
+	groups := slices.Collect(slices.Chunk(slices.Concat(commandRows(), recipeRows(), fileRows(), scaleRows()), 1))
 	return append(groups, checkinRows(), prefixRows())
 }
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"runtime/pprof"
 	"strconv"
 
 	"github.com/rollcall/rollcall/internal/cli"
@@ -17,8 +16,6 @@ import (
 const (
 	// commandLineEnv marks a copy of this program that acts as the rollcall command.
 	commandLineEnv = "ROLLCALL_BENCH_COMMAND_LINE"
-	// profileEnv names a file for the CPU profile of the last server to stop.
-	profileEnv = "ROLLCALL_BENCH_PROFILE"
 
 	servingMessage = "Serving the Redis protocol on "
 	httpMessage    = "Serving the dashboard and the API on "
@@ -27,20 +24,6 @@ const (
 
 // runCommandLine is the main function of a server's process.
 func runCommandLine() error {
-	if path := os.Getenv(profileEnv); path != "" {
-		// Written aside and renamed, because two servers may run at once.
-		profile, err := os.Create(fmt.Sprintf("%s.%d", path, os.Getpid()))
-		if err != nil {
-			return err
-		}
-		if err := pprof.StartCPUProfile(profile); err != nil {
-			return err
-		}
-		defer func() {
-			pprof.StopCPUProfile()
-			exitOn(errors.Join(profile.Close(), os.Rename(profile.Name(), path)))
-		}()
-	}
 	if status := cli.Main(); status != 0 {
 		return fmt.Errorf("rollcall ended with status %d", status)
 	}
