@@ -21,12 +21,8 @@ import (
 	"github.com/rollcall/rollcall/internal/api"
 )
 
-const (
-	// httpCounts is the requests of a round at full scale, and minHTTPCounts at any.
-	httpCounts, minHTTPCounts = 100_000, 500
-	// httpTrackShare makes the row track 10 million ids at full scale.
-	httpTrackShare = 0.1
-)
+// httpCounts is the requests of a round at full scale, and minHTTPCounts at any.
+const httpCounts, minHTTPCounts = 100_000, 500
 
 // httpRows use the API as any program would, in JSON.
 func httpRows() []row {
@@ -193,7 +189,7 @@ func measureHTTPTrack(ctx context.Context, f *fixture) (outcome, error) {
 	if _, err := f.wholeHistory().run(ctx, ours); err != nil {
 		return outcome{}, err
 	}
-	return f.raceTracking(ctx, ours, httpTrackShare, func() error {
+	return f.raceTracking(ctx, ours, func() error {
 		_, err := ours.call(ctx, http.MethodPost, api.Prefix+"/index", fmt.Appendf(nil, `{"events":[%q]}`, event))
 		return err
 	})

@@ -124,13 +124,13 @@ func measureThroughput(ctx context.Context, f *fixture) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return f.raceTracking(ctx, ours, throughputShare, func() error { return ours.db.UpdateIndexes(ctx, event) })
+	return f.raceTracking(ctx, ours, func() error { return ours.db.UpdateIndexes(ctx, event) })
 }
 
-// raceTracking gives both sides as many ids as a share of the users, at full speed.
-func (f *fixture) raceTracking(ctx context.Context, ours side, share float64, index func() error) (outcome, error) {
+// raceTracking gives both sides the same ids, at full speed.
+func (f *fixture) raceTracking(ctx context.Context, ours side, index func() error) (outcome, error) {
 	traffic, w := f.newTraffic(), f.windowsToToday(month, 1)[0]
-	batches := traffic.batches(share)
+	batches := traffic.batches(throughputShare)
 
 	// trackAll stops the clock only when the side has caught up and counted.
 	trackAll := func(s side, catchUp func() error) (figure, observation, error) {
