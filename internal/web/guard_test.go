@@ -51,7 +51,8 @@ func TestHostAndOrigin(t *testing.T) {
 		{"Host: [::1]:8380"},
 		{"Host: app.localhost"},
 		{"Host: stats.example:443"},
-		{"Origin: http://" + s.address}, {"Sec-Fetch-Site: none"},
+		{"Origin: http://" + s.address},
+		{"Sec-Fetch-Site: none"},
 		{"Sec-Fetch-Site: same-origin", "Origin: https://stats.example"},
 	} {
 		s.want("POST /track", `{"event":"allowed","users":[]}`, "changed", headers...)
