@@ -137,7 +137,11 @@ func IDs(s Transactor, ids []string, offsets []uint64) ([]string, error) {
 	err := s.View(func(tx Reader) error {
 		var page []string
 		loaded := ^uint64(0)
-		for _, offset := range offsets[numeric:] {
+		expected := 0
+		for i, offset := range offsets[numeric:] {
+			if i == expected {
+				expected += expectPages(tx, offsets[numeric+i:])
+			}
 			index := offset - FirstTextOffset
 			if index/idsPerPage != loaded {
 				page, loaded = splitPage(page[:0], tx.Bytes(pageKey(index))), index/idsPerPage
@@ -152,6 +156,19 @@ func IDs(s Transactor, ids []string, offsets []uint64) ([]string, error) {
 		return nil
 	})
 	return ids, err
+}
+
+// expectPages lets a store fetch the pages of the first offsets together, and returns how many offsets that covers.
+func expectPages(tx Reader, offsets []uint64) (covered int) {
+	const pagesAtOnce = 256
+	var hints []Hint
+	for ; covered < len(offsets) && len(hints) < pagesAtOnce; covered++ {
+		if covered == 0 || offsets[covered]/idsPerPage != offsets[covered-1]/idsPerPage {
+			hints = append(hints, Hint{Name: pageKey(offsets[covered] - FirstTextOffset).Name})
+		}
+	}
+	tx.Expect(idsByOffset, hints)
+	return covered
 }
 
 // appendDecimals cuts all the ids from one allocation.
@@ -185,17 +202,25 @@ func splitPage(ids []string, page []byte) []string {
 
 // CheckDictionary reports each id whose two entries disagree.
 func CheckDictionary(ctx context.Context, s Transactor, report func(fault string)) error {
-	for first, more := uint64(0), true; more; first += idsPerPage {
+	const idsAtOnce = 32 * idsPerPage
+	for first, more := uint64(0), true; more; first += idsAtOnce {
 		err := s.View(func(tx Reader) error {
 			size, _ := binary.Uvarint(tx.Bytes(nextOffsetKey))
-			more = first+idsPerPage < size
-			ids := splitPage(nil, tx.Bytes(pageKey(first)))
-			if want := min(size-first, idsPerPage); uint64(len(ids)) != want {
-				report(fmt.Sprintf("dictionary: %d ids from number %d, where %d belong", len(ids), first, want))
+			more = first+idsAtOnce < size
+			var ids []string
+			var offsets []uint64
+			for start := first; start == first || start < min(first+idsAtOnce, size); start += idsPerPage {
+				page := splitPage(nil, tx.Bytes(pageKey(start)))
+				if want := min(size-start, idsPerPage); uint64(len(page)) != want && tx.Err() == nil {
+					report(fmt.Sprintf("dictionary: %d ids from number %d, where %d belong", len(page), start, want))
+				}
+				for i, id := range page {
+					ids, offsets = append(ids, id), append(offsets, FirstTextOffset+start+uint64(i))
+				}
 			}
 			ExpectIDs(tx, ids)
 			for i, id := range ids {
-				if offset, ok := LookUpID(tx, id); id != forgotten && (!ok || offset != FirstTextOffset+first+uint64(i)) {
+				if offset, ok := LookUpID(tx, id); id != forgotten && (!ok || offset != offsets[i]) && tx.Err() == nil {
 					report(fmt.Sprintf("dictionary: id %q does not lead back to its offset", id))
 				}
 			}

@@ -85,17 +85,32 @@ func (t *tx) HasBit(key store.Key, offset uint64) bool {
 	return len(set) == 1
 }
 
-// Expect fetches ids, or the shards of a pipeline's bits, in one round trip. Their use reports any failure.
+// Expect fetches ids, or records and the shards of their bits, together. Damage is left for their use to report.
 func (t *tx) Expect(space store.Space, hints []store.Hint) {
+	if t.err != nil {
+		return
+	}
 	v := &t.s.view
-	if space.IsUnordered() {
-		var ids []string
-		for _, hint := range hints {
-			if _, changed := v.changed.Get(pathOf(space.Key(hint.Name))); !changed {
-				ids = append(ids, hint.Name)
-			}
+	var (
+		names []string
+		paths []path
+	)
+	for i, hint := range hints {
+		if i > 0 && hint.Name == hints[i-1].Name {
+			continue
 		}
-		t.fail(v.ids.fetch(ids))
+		p := pathOf(space.Key(hint.Name))
+		if _, changed := v.changed.Get(p); !changed {
+			names, paths = append(names, hint.Name), append(paths, p)
+		}
+	}
+	if space.IsUnordered() {
+		t.fail(v.ids.fetch(names))
+		return
+	}
+	var err error
+	if v.expected, err = v.blobs.findAll(v.root, paths); err != nil {
+		t.fail(unlessCorrupt(err))
 		return
 	}
 	wanted := make(map[blobID]struct{})
@@ -105,7 +120,8 @@ func (t *tx) Expect(space store.Space, hints []store.Hint) {
 			wanted[r.value.shards.find(number).blob] = struct{}{}
 		}
 	}
-	_, _ = v.blobs.loadShards(slices.Collect(maps.Keys(wanted)))
+	_, err = v.blobs.loadShards(slices.Collect(maps.Keys(wanted)))
+	t.fail(unlessCorrupt(err))
 }
 
 var errUnordered = fmt.Errorf("a cluster cannot list the dictionary by id: %w", errors.ErrUnsupported)

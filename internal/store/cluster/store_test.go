@@ -3,6 +3,8 @@
 package cluster
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -60,4 +62,38 @@ func TestConformance(t *testing.T) {
 			return s
 		}
 	})
+}
+
+func TestExpectedRecordsAreFetchedTogether(t *testing.T) {
+	t.Parallel()
+	s, space := open(t, startServer(t).Addr(), Options{}), store.Database(0)
+	var hints []store.Hint
+	must(t, s.Update(func(tx store.Writer) error {
+		for i := range 3000 {
+			name := fmt.Sprintf("%0200d", i) // Long names make a deep tree.
+			tx.PutBytes(space.Key(name), store.Bytes, []byte(name))
+			if i%7 == 0 {
+				hints = append(hints, store.Hint{Name: name})
+			}
+		}
+		return nil
+	}))
+	must(t, s.Compact(t.Context()))
+	must(t, s.Update(func(tx store.Writer) error {
+		s.blobs.nodes.InvalidateAll()
+		tx.Expect(space, append(hints, store.Hint{Name: "absent"}))
+		s.blobs.nodes.InvalidateAll()
+		for _, hint := range hints {
+			if got := tx.Bytes(space.Key(hint.Name)); string(got) != hint.Name {
+				t.Errorf("key %q holds %q", hint.Name, got)
+			}
+		}
+		if tx.Delete(space.Key("absent")) || !tx.Delete(space.Key(hints[0].Name)) || tx.Delete(space.Key(hints[0].Name)) {
+			t.Error("a missing key was found, or the reverse")
+		}
+		for range s.blobs.nodes.All() {
+			return errors.New("a node was fetched again")
+		}
+		return nil
+	}))
 }

@@ -118,9 +118,10 @@ func (t *tx) commit() {
 }
 
 func (t *tx) end() {
-	if t.s.ids.fetched = nil; t.before != nil {
+	if t.before != nil {
 		t.s.view = *t.before
 	}
+	t.s.ids.fetched, t.s.view.expected = nil, nil
 	for _, change := range slices.Backward(t.told) {
 		t.s.tell(change)
 	}

@@ -52,25 +52,38 @@ func (b *blobs) node(id blobID) (*node, error) {
 	if n, cached := b.nodes.GetIfPresent(id); cached {
 		return n, nil
 	}
+	var n *node
+	err := b.read([]blobID{id}, func(_ blobID, data []byte) (err error) { n, err = b.decodeNode(id, data); return err })
+	return n, err
+}
+
+// decodeNode also puts the node in the cache.
+func (b *blobs) decodeNode(id blobID, data []byte) (*node, error) {
 	const itemOverhead = 160
-	n := new(node)
-	return n, b.read([]blobID{id}, func(_ blobID, data []byte) error {
-		d := &store.Decoder{Rest: data}
-		for kind := d.Number(); d.More(); n.size += itemOverhead {
-			if n.paths = append(n.paths, path(d.Sized())); kind == innerNode {
-				n.children = append(n.children, decodeBlobID(d))
-				continue
-			}
-			r := b.decodeRecord(d)
-			if n.records = append(n.records, r); r.value != nil && r.Kind == store.Bits && d.Err == nil {
-				n.size += r.value.memSize()
-			}
+	n, d := &node{size: len(data)}, &store.Decoder{Rest: data}
+	for kind := d.Number(); d.More(); n.size += itemOverhead {
+		if n.paths = append(n.paths, path(d.Sized())); kind == innerNode {
+			n.children = append(n.children, decodeBlobID(d))
+			continue
 		}
-		if n.size += len(data); d.Err == nil {
-			b.nodes.Set(id, n)
+		r := b.decodeRecord(d)
+		if n.records = append(n.records, r); r.value != nil && r.Kind == store.Bits && d.Err == nil {
+			n.size += r.value.memSize()
 		}
-		return d.Err
-	})
+	}
+	if d.Err != nil {
+		return nil, d.Err
+	}
+	b.nodes.Set(id, n)
+	return n, nil
+}
+
+// record looks a path up in a leaf.
+func (n *node) record(p path) *record {
+	if at, found := slices.BinarySearch(n.paths, p); found {
+		return n.records[at]
+	}
+	return missing
 }
 
 // find looks a path up in the tree under a node.
@@ -82,10 +95,45 @@ func (b *blobs) find(id blobID, p path) (*record, error) {
 	case n.children != nil:
 		return b.find(n.children[n.childFor(p)], p)
 	}
-	if at, found := slices.BinarySearch(n.paths, p); found {
-		return n.records[at], nil
+	return n.record(p), nil
+}
+
+// findAll looks paths up together, with a round trip for each level of the tree instead of each node.
+func (b *blobs) findAll(root blobID, paths []path) (map[path]*record, error) {
+	found := make(map[path]*record, len(paths))
+	for level := (map[blobID][]path{root: paths}); root.exists() && len(level) > 0; {
+		below := make(map[blobID][]path)
+		descend := func(id blobID, n *node) {
+			for _, p := range level[id] {
+				if n.children == nil {
+					found[p] = n.record(p)
+				} else {
+					child := n.children[n.childFor(p)]
+					below[child] = append(below[child], p)
+				}
+			}
+		}
+		var absent []blobID
+		for id := range level {
+			if n, cached := b.nodes.GetIfPresent(id); cached {
+				descend(id, n)
+			} else {
+				absent = append(absent, id)
+			}
+		}
+		err := b.read(absent, func(id blobID, data []byte) error {
+			n, err := b.decodeNode(id, data)
+			if err == nil {
+				descend(id, n)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		level = below
 	}
-	return missing, nil
+	return found, nil
 }
 
 // scan visits in order the records under a node from first up to end, until visit returns false.

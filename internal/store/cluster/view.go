@@ -38,6 +38,8 @@ type view struct {
 	changed *btree.Map[path, *record]
 	cleared [deadlines + 1]bool // the tree's keys in these spaces are gone
 	adopted []blobRange
+	// expected is what the running transaction has fetched ahead from the tree. The cache might not admit it.
+	expected map[path]*record
 }
 
 func (s *Store) newView(m manifest) view {
@@ -60,6 +62,8 @@ func (v *view) get(key store.Key) (*record, error) {
 		return missing, nil
 	case key.Space.IsUnordered():
 		return v.ids.get(key.Name)
+	case v.expected[p] != nil:
+		return v.expected[p], nil
 	}
 	return v.blobs.find(v.root, p)
 }
