@@ -65,7 +65,7 @@ func CopyAll(ctx context.Context, dst, src store.Transactor) (copied Copied, err
 	switch {
 	case err != nil:
 		return Copied{}, err
-	case after.newest > before.newest:
+	case after.newest > before.newest || after.lasting != before.lasting:
 		return Copied{}, errSourceWritten
 	}
 	return copied, dst.Update(func(tx store.Writer) error { tx.Delete(partialKey); return nil })
@@ -77,8 +77,9 @@ func spacesOf(db store.Space) []store.Space {
 }
 
 type description struct {
-	keys   int64
-	newest uint64 // version of a key that users see, or of a list's page
+	keys    int64
+	lasting int64  // keys that users see and that have no deadline, so that only a write removes one
+	newest  uint64 // version of a key that users see, or of a list's page
 }
 
 func describe(ctx context.Context, s store.Transactor) (d description, err error) {
@@ -88,6 +89,9 @@ func describe(ctx context.Context, s store.Transactor) (d description, err error
 			err := store.Walk(ctx, s, space, "", func(_ store.Reader, _ string, info store.Info) bool {
 				if d.keys++; space != db.History() {
 					d.newest = max(d.newest, info.Version)
+				}
+				if space == db && info.Deadline == 0 {
+					d.lasting++
 				}
 				return true
 			})
