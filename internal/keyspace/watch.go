@@ -69,7 +69,8 @@ func (k *Keyspace) spoilWatches(change *store.Change) {
 	}
 	for key, watches := range k.watches {
 		for _, w := range watches {
-			w.spoiled = w.spoiled || (key.Space == change.Key.Space && w.existed[key])
+			// Emptying a space leaves a missing key as it was, but replacing one may not.
+			w.spoiled = w.spoiled || (key.Space == change.Key.Space && (w.existed[key] || change.Replaced))
 		}
 	}
 }

@@ -116,9 +116,11 @@ func (c *client) close() {
 // tidy runs a transaction that must happen even if it has to wait for a script.
 func (c *client) tidy(body func(keyspace.Tx)) {
 	c.link.Linger(patience, func() {
-		_, _ = c.server.store.Apply(false, func(w store.Writer) error {
-			body(c.server.keyspace.In(w, c.call.db))
-			return nil
-		})
+		run := func(w store.Writer) error { body(c.server.keyspace.In(w, c.call.db)); return nil }
+		if c.server.shared {
+			_ = c.server.store.Derive(run) // It runs while the cluster is away, too.
+		} else {
+			_, _ = c.server.store.Apply(false, run)
+		}
 	})
 }

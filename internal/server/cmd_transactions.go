@@ -2,8 +2,10 @@ package server
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 
+	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/keyspace"
 )
 
@@ -106,6 +108,9 @@ func exec(c *call) error {
 	})
 	if err != nil {
 		c.use(db) // A SELECT is undone with the rest.
+		if errors.Is(err, rollcall.ErrUnreachable) {
+			return err // It may not have been discarded.
+		}
 		return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(errorText(err), "ERR "))
 	}
 	return nil

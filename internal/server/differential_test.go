@@ -15,6 +15,10 @@ import (
 
 // eachSeed runs a test for a few seeds, or for those in ROLLCALL_SEEDS, such as 1-500.
 func eachSeed(t *testing.T, usual string, test func(*twin, generator)) {
+	eachSeedOn(t, usual, newTwin, func(w *twin, g generator) { test(w, g); w.compareAllKeys() })
+}
+
+func eachSeedOn(t *testing.T, usual string, newTwin func(*testing.T) *twin, test func(*twin, generator)) {
 	var first, last uint64
 	if _, err := fmt.Sscanf(cmp.Or(os.Getenv("ROLLCALL_SEEDS"), usual), "%d-%d", &first, &last); err != nil {
 		t.Fatalf("ROLLCALL_SEEDS must be a range such as 1-500: %v", err)
@@ -23,7 +27,6 @@ func eachSeed(t *testing.T, usual string, test func(*twin, generator)) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			w := newTwin(t)
 			test(w, generator{rand.New(rand.NewPCG(seed, 0))})
-			w.compareAllKeys()
 			w.rollcall.check()
 		})
 	}

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/rollcall/rollcall"
 	"github.com/rollcall/rollcall/internal/access"
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -109,6 +111,13 @@ func (c *client) runBatch(requests []request) (ran int, failed bool) {
 		c.out.Buf = c.out.Buf[:replied]
 		c.call.dropRest()
 		c.stopBlocking()
+		// They may have happened, so none is tried again. Nor need each of the rest wait to learn the same.
+		if errors.Is(err, rollcall.ErrUnreachable) {
+			for range requests {
+				c.out.Error(errorText(err))
+			}
+			return len(requests), false
+		}
 		if ran > 1 {
 			return ran, true
 		}

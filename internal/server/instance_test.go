@@ -38,7 +38,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 type instance struct {
 	t       *testing.T
 	options server.Options
-	dir     string
+	dir     string // or the URL of a cluster
 
 	db      *rollcall.DB
 	address string
@@ -47,8 +47,13 @@ type instance struct {
 
 func start(t *testing.T, options server.Options) *instance {
 	t.Helper()
+	return startAt(t, t.TempDir(), options)
+}
+
+func startAt(t *testing.T, place string, options server.Options) *instance {
+	t.Helper()
 	options.Logger = slog.New(failOnError{t})
-	s := &instance{t: t, options: options, dir: t.TempDir(), stop: func() {}}
+	s := &instance{t: t, options: options, dir: place, stop: func() {}}
 	t.Cleanup(func() { s.stop() })
 	s.open()
 	return s
@@ -61,7 +66,11 @@ func (s *instance) open() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	s.t.Cleanup(cancel)
-	db, err := rollcall.Open(s.dir, rollcall.Options{Memory: 256 << 20, Logger: s.options.Logger})
+	open := rollcall.Open
+	if rollcall.IsRedisURL(s.dir) {
+		open = func(url string, opts rollcall.Options) (*rollcall.DB, error) { return rollcall.Connect(ctx, url, opts) }
+	}
+	db, err := open(s.dir, rollcall.Options{Memory: 256 << 20, Logger: s.options.Logger})
 	must(s.t, err)
 	listener, err := s.options.Access.Listen(ctx, "127.0.0.1:0")
 	must(s.t, err)

@@ -42,7 +42,7 @@ func (s *Store) reload(lock bool) (locked bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for db := range store.Databases {
-		s.tell(store.Change{Key: store.Database(db).Key(""), Cleared: true})
+		s.tell(store.Change{Key: store.Database(db).Key(""), Cleared: true, Replaced: true})
 	}
 	s.private, s.pending = private{}, batch{}
 

@@ -19,7 +19,7 @@ var (
 	logScript = redisnet.NewScript(logSource)
 
 	// errMoved reports a compare-and-set that failed.
-	errMoved  = errors.New("the store failed over, or this process was paused, before the result was safe: try again")
+	errMoved  = fmt.Errorf("%w in time, because it failed over or this process was paused: try again", redisnet.ErrUnreachable)
 	errReaped = errors.New("this process was out of touch for so long that the store dropped its unfinished work: try again")
 )
 

@@ -146,7 +146,7 @@ func (s *Store) Close() error {
 		return nil
 	}
 	err := s.tidy(leaving)
-	if s.rounds.stop(); !errors.Is(err, store.ErrClosed) && !errors.Is(err, redisnet.ErrUnreachable) {
+	if s.rounds.stop(); !errors.Is(err, store.ErrClosed) && !s.rounds.failing.Load() {
 		err = errors.Join(err, s.log.do(hinted, "leave"))
 	}
 	// Every write is safe already, and another process will do what is left.
