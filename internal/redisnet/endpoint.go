@@ -7,10 +7,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -107,6 +109,8 @@ func (e Endpoint) connect(option rueidis.ClientOption) (rueidis.Client, error) {
 		case strings.HasPrefix(text, "WRONGPASS"), e.password != "" && strings.Contains(text, e.password[:min(len(e.password), 16)]):
 			err = errors.New("the server refused the user or the password")
 		}
+	} else if e.tls == nil && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) {
+		err = fmt.Errorf("%w; if the server uses TLS, write rediss://", err)
 	}
 	return nil, fmt.Errorf("connecting to database %d of %s: %w", option.SelectDB, option.InitAddress[0], err)
 }

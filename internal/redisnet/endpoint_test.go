@@ -38,3 +38,11 @@ func TestMalformedURLsAreNotQuoted(t *testing.T) {
 		t.Error("a file's name was taken for a URL")
 	}
 }
+
+func TestOldServersAreRefused(t *testing.T) {
+	for version, refused := range map[string]bool{"6.2.14": true, "7.0.0": false, "10.1.0": false, "": false} {
+		if err := checkServer("host:6379", version, false); (err != nil) != refused {
+			t.Errorf("version %q gave %v", version, err)
+		}
+	}
+}

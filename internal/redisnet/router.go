@@ -57,9 +57,8 @@ func NewRouter(e Endpoint, timeout time.Duration) (*Router, error) {
 	hello, err := r.ask(e.Address, "HELLO")
 	if err == nil {
 		facts, _ := hello.AsMap()
-		if r.clustered = Text(facts["mode"]) == "cluster"; !r.clustered && Text(facts["role"]) == "replica" {
-			err = fmt.Errorf("%s is a replica: name its primary", e.Address)
-		}
+		r.clustered = Text(facts["mode"]) == "cluster"
+		err = checkServer(e.Address, Text(facts["version"]), !r.clustered && Text(facts["role"]) == "replica")
 	}
 	if err == nil {
 		err = r.refresh()
@@ -69,6 +68,18 @@ func NewRouter(e Endpoint, timeout time.Duration) (*Router, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+func checkServer(address, version string, isReplica bool) error {
+	const oldestMajor = 7 // Scripts have flags from there on.
+	major, _, _ := strings.Cut(version, ".")
+	switch n, err := strconv.Atoi(major); {
+	case err == nil && n < oldestMajor:
+		return fmt.Errorf("%s runs Redis %s, and a store needs %d.0 or later, or Valkey", address, version, oldestMajor)
+	case isReplica:
+		return fmt.Errorf("%s is a replica: name its primary", address)
+	}
+	return nil
 }
 
 // Close closes every connection.
