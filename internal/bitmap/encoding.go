@@ -129,6 +129,22 @@ func (c *codec) readStream(stream, data []byte) (rest []byte, ok bool) {
 	return nil, false
 }
 
+// EncodedCount returns how many places an encoded shard has, or zero if it is malformed.
+func EncodedCount(data []byte) (total int) {
+	if len(data) < 2 {
+		return 0
+	}
+	blocks, data := blockMask(binary.LittleEndian.Uint16(data)).rank(shardBlocks), data[2:]
+	for range blocks {
+		count, n := binary.Uvarint(data)
+		if n <= 0 || count >= blockSize {
+			return 0
+		}
+		total, data = total+int(count)+1, data[n:]
+	}
+	return total
+}
+
 // Decode returns an encoded shard, packed. It checks the structure and trusts
 // the contents, which the store checksums; see [Shard.Validate].
 func Decode(data []byte) (*Shard, error) {

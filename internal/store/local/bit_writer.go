@@ -83,6 +83,9 @@ func (t *tx) flipSmall(e *entry, offsets []uint64, on bool, length uint64) {
 
 func (t *tx) flipShards(e *entry, offsets []uint64, on bool) {
 	e.thawShards(t.s.blobs)
+	// Making room for each new shard in turn would move a long list of them each time.
+	gather := on && len(offsets) > 1 && len(e.shards.slots)+len(offsets) > maxDecodedShards
+	var inNewShards []uint64
 	for i, offset := range offsets {
 		if i%bitmap.PrefetchGroup == 0 && len(offsets) > 1 {
 			var ahead bitmap.Prefetcher
@@ -90,6 +93,10 @@ func (t *tx) flipShards(e *entry, offsets []uint64, on bool) {
 				e.shards.prefetch(&ahead, coming)
 			}
 			ahead.Fetch()
+		}
+		if gather && !e.shards.hasShardOf(offset) {
+			inNewShards = append(inNewShards, offset)
+			continue
 		}
 		changed, err := e.shards.setBit(offset, on)
 		if err != nil {
@@ -99,6 +106,9 @@ func (t *tx) flipShards(e *entry, offsets []uint64, on bool) {
 		if changed {
 			t.flipped = append(t.flipped, offset)
 		}
+	}
+	if len(inNewShards) > 0 {
+		t.flipped = append(t.flipped, e.shards.addToNewShards(inNewShards)...)
 	}
 }
 
@@ -180,9 +190,7 @@ func (t *tx) putShards(e *entry, from *shardSet, length uint64) {
 	e.freeze() // Undoing goes back to this version.
 	t.edit(e)
 	e.thawShards(t.s.blobs)
-	for at, number := range from.numbers {
-		e.shards.put(number, from.slots[at])
-	}
+	t.fail(e.shards.putAll(from))
 	e.length, t.grew = max(e.length, length), true
 	if t.log(opPutShards, e.key()) {
 		t.ops = from.appendTo(appendNumbers(t.ops, length))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/rollcall/rollcall/internal/bitmap"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -54,9 +55,11 @@ func (s *Store) checkRecord(ctx context.Context, value []byte, listed map[blobID
 		listed[id] = struct{}{}
 	}
 	for _, sl := range r.shards.slots {
-		shard := sl.resident
+		var shard *bitmap.Shard
 		if err == nil && sl.blob != nil {
 			shard, err = s.blobs.read(sl.blob)
+		} else if err == nil {
+			shard, err = sl.inline()
 		}
 		if err != nil || ctx.Err() != nil {
 			return err

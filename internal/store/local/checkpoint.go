@@ -125,7 +125,7 @@ func (s *Store) finish(c *checkpoint, err error) {
 	s.garbage.retire(c.blobs.run, len(c.published), c.garbage)
 }
 
-// useBlobs swaps each resident shard that has not changed since the cut for its blob.
+// useBlobs swaps each resident shard that has not changed since the cut for its stored form.
 func (e *entry) useBlobs(cut, written *shardSet) {
 	if e.shards == nil {
 		return

@@ -61,7 +61,7 @@ func (c *checkpoint) findGarbage(d *disk) error {
 	return nil
 }
 
-// writeBlobs moves large resident shards to blobs.
+// writeBlobs moves large resident shards to blobs, and encodes the small ones of a bitmap that has many.
 func (c *checkpoint) writeBlobs(cache *blobCache) error {
 	var encoded []byte
 	for k := range c.allKeys() {
@@ -69,16 +69,17 @@ func (c *checkpoint) writeBlobs(cache *blobCache) error {
 			continue
 		}
 		for at, sl := range k.cut.slots {
-			if sl.blob != nil || fitsInRecord(sl.resident) {
+			if sl.resident == nil || (fitsInRecord(sl.resident) && len(k.cut.slots) <= maxDecodedShards) {
 				continue
 			}
-			shard := sl.resident.Packed()
-			encoded = shard.AppendEncoded(encoded[:0])
-			packed, err := c.blobs.write(shard, encoded)
+			encoded = sl.resident.AppendEncoded(encoded[:0])
+			packed, err := c.blobs.write(sl.resident, encoded)
 			if err != nil {
 				return err
 			}
-			cache.add(packed.blob, shard) // What was just written is likely to be read.
+			if packed.blob != nil {
+				cache.add(packed.blob, sl.resident.Packed()) // What was just written is likely to be read.
+			}
 			k.shards = k.shards.thawed()
 			k.shards.put(k.cut.numbers[at], packed)
 		}

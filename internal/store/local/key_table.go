@@ -30,6 +30,9 @@ func newKeyTable(d *disk, blobs *blobCache, limit int64, counts [store.Spaces]st
 	return t
 }
 
+// cachePerFilteredKey leaves a space's Bloom filters a third of Pebble's cache. One that is not cached costs more than it saves.
+const cachePerFilteredKey = 4
+
 // get returns a key's entry, from the disk if need be. It stays valid until the next trim.
 func (t *keyTable) get(key store.Key) (*entry, error) {
 	table := t.spaces[key.Space]
@@ -41,14 +44,19 @@ func (t *keyTable) get(key store.Key) (*entry, error) {
 	e := &entry{name: strings.Clone(key.Name), table: table}
 	if !table.complete {
 		t.keyBuffer = appendRecordKey(t.keyBuffer[:0], key)
+		get := t.disk.get
+		if table.missedLast && table.count.Keys < t.disk.home.budget.pebbleCache/cachePerFilteredKey {
+			get = t.disk.getFiltered
+		}
 		var err error
-		e.onDisk, err = t.disk.get(t.keyBuffer, func(value []byte) (err error) {
+		e.onDisk, err = get(t.keyBuffer, func(value []byte) (err error) {
 			e.record, err = decodeRecord(value, t.blobs)
 			return err
 		})
 		if err != nil {
 			return nil, fmt.Errorf("reading key %q: %w", e.name, err)
 		}
+		table.missedLast = !e.onDisk
 		e.storedBlobs, e.storedDeadline, e.counted = e.blobIDs(), e.deadline, e.keyCount()
 	}
 	table.entries[e.name] = e
@@ -66,12 +74,28 @@ func (t *keyTable) swap(table *spaceTable) *spaceTable {
 	return old
 }
 
+// isOverBudget lets a few large records, which are the bitmaps of scattered ids, take most of the cache.
+func (t *keyTable) isOverBudget() bool {
+	const largeRecord = 64 << 10
+	if t.usage.clean <= t.limit/recordShare {
+		return false
+	}
+	if t.usage.clean > t.limit-t.limit/recordShare {
+		return true
+	}
+	entries := 0
+	for _, table := range t.spaces {
+		entries += len(table.entries)
+	}
+	return t.usage.clean < int64(entries)*largeRecord
+}
+
 // trim evicts clean entries down to the budget, and leaves the rest of that to
 // blobs. A map's random order stands in for a clock hand.
 func (t *keyTable) trim() {
 	// visit bounds the work in one space, so that a small one is not emptied for a large one.
 	const visit = 256
-	for t.usage.clean > t.limit/recordShare {
+	for t.isOverBudget() {
 		t.evictFrom = (t.evictFrom + 1) % store.Spaces
 		table := t.spaces[t.evictFrom]
 		if table.usage.clean == 0 {

@@ -102,7 +102,7 @@ func (r *record) memSize() int64 {
 	if r.shards == nil {
 		return int64(cap(r.bytes))
 	}
-	return r.shards.residentBytes + int64(len(r.shards.slots)+1)*slotOverhead
+	return r.shards.memSize()
 }
 
 // A stored record's value is one of these, after its head.

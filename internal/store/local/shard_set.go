@@ -2,23 +2,9 @@ package local
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
 )
-
-// slot is one shard of a bitmap. Exactly one of resident and blob is set.
-type slot struct {
-	// resident is a shard that is small enough to live in the record, or that
-	// changed since the last checkpoint.
-	resident *bitmap.Shard
-	blob     *blob
-	// owned means that no other version of the bitmap has this resident shard.
-	owned bool
-}
-
-// slotOverhead is what a shard costs in memory even when it is not loaded.
-const slotOverhead = int64(unsafe.Sizeof(slot{}) + unsafe.Sizeof(blob{}) + 4)
 
 // shardSet is one version of a bitmap. It changes in place until it is frozen
 // for a reader or a checkpoint; the next writer then works on a copy.
@@ -32,6 +18,7 @@ type shardSet struct {
 	count         uint64
 	residentBytes int64
 	blobBytes     int64
+	blobs         int
 }
 
 // noShards stands for every key that is not a bitmap.
@@ -59,11 +46,17 @@ func (s *shardSet) find(number uint32) (at int, found bool) {
 	return slices.BinarySearch(s.numbers, number)
 }
 
+func (s *shardSet) hasShardOf(offset uint64) bool {
+	number, _ := bitmap.Locate(offset)
+	_, found := s.find(number)
+	return found
+}
+
 func (s *shardSet) load(at int) (*bitmap.Shard, error) {
 	if sl := &s.slots[at]; sl.blob != nil {
 		return s.cache.shard(sl.blob)
 	}
-	return s.slots[at].resident, nil
+	return s.slots[at].inline()
 }
 
 // freeze promises that the set will not change again.
@@ -110,11 +103,66 @@ func (s *shardSet) put(number uint32, sl slot) (at int) {
 	return at
 }
 
+// insert adds shards that the set lacks, which ascend. It moves each of the others once.
+func (s *shardSet) insert(added []numberedSlot) {
+	end := len(s.slots)
+	s.numbers, s.slots = append(s.numbers, make([]uint32, len(added))...), append(s.slots, make([]slot, len(added))...)
+	for i, sl := range slices.Backward(added) {
+		at, _ := slices.BinarySearch(s.numbers[:end], sl.number)
+		copy(s.numbers[at+i+1:], s.numbers[at:end])
+		copy(s.slots[at+i+1:], s.slots[at:end])
+		s.numbers[at+i], s.slots[at+i], end = sl.number, sl.slot, at
+		s.account(sl.slot, +1)
+	}
+}
+
+// putAll adds or replaces the shards of another set.
+func (s *shardSet) putAll(from *shardSet) (err error) {
+	var added []numberedSlot
+	for at, number := range from.numbers {
+		sl := from.slots[at]
+		if sl.encoded != "" && len(s.slots)+len(from.slots) <= maxDecodedShards {
+			if sl.resident, err = sl.inline(); err != nil {
+				return err
+			}
+			sl.encoded = ""
+		}
+		if _, found := s.find(number); found {
+			s.put(number, sl)
+		} else {
+			added = append(added, numberedSlot{number, sl})
+		}
+	}
+	s.insert(added)
+	return nil
+}
+
+// addToNewShards sets offsets whose shards are all missing, and returns them without repeats.
+func (s *shardSet) addToNewShards(offsets []uint64) []uint64 {
+	slices.Sort(offsets)
+	offsets = slices.Compact(offsets)
+	var added []numberedSlot
+	for _, offset := range offsets {
+		number, place := bitmap.Locate(offset)
+		if len(added) == 0 || added[len(added)-1].number != number {
+			added = append(added, numberedSlot{number, slot{resident: new(bitmap.Shard), owned: true}})
+		}
+		added[len(added)-1].resident.Flip(place)
+	}
+	s.insert(added)
+	return offsets
+}
+
 func (s *shardSet) account(sl slot, sign int64) {
-	if sl.blob != nil {
+	switch {
+	case sl.blob != nil:
 		s.count += uint64(sign * int64(sl.blob.count))
 		s.blobBytes += sign * int64(sl.blob.size)
-	} else {
+		s.blobs += int(sign)
+	case sl.encoded != "":
+		s.count += uint64(sign * int64(sl.encodedCount))
+		s.residentBytes += sign * int64(len(sl.encoded))
+	default:
 		s.count += uint64(sign * int64(sl.resident.Count()))
 		s.residentBytes += sign * int64(sl.resident.MemSize())
 	}
@@ -132,8 +180,8 @@ func (s *shardSet) prefetch(p *bitmap.Prefetcher, offset uint64) {
 	number, place := bitmap.Locate(offset)
 	if at, found := s.find(number); found {
 		shard := s.slots[at].resident
-		if shard == nil {
-			shard = s.slots[at].blob.cached.Load()
+		if b := s.slots[at].blob; b != nil {
+			shard = b.cached.Load()
 		}
 		p.Add(shard, place)
 	}
@@ -195,10 +243,13 @@ func (s *shardSet) appendTo(dst []byte) []byte {
 	previous := uint32(0)
 	for at, sl := range s.slots {
 		dst, previous = appendNumbers(dst, uint64(s.numbers[at]-previous)), s.numbers[at]
-		if sl.blob != nil {
+		switch {
+		case sl.blob != nil:
 			dst = sl.blob.id.appendTo(append(dst, 0))
 			dst = appendNumbers(dst, uint64(sl.blob.size), uint64(sl.blob.count))
-		} else {
+		case sl.encoded != "":
+			dst = appendSized(dst, sl.encoded)
+		default:
 			encoded = sl.resident.AppendEncoded(encoded[:0])
 			dst = appendSized(dst, encoded)
 		}
@@ -215,6 +266,8 @@ func (d *decoder) shardSet(cache *blobCache) *shardSet {
 		var sl slot
 		if encoded := d.sized(); len(encoded) == 0 {
 			sl.blob = &blob{id: d.blobID(), size: uint32(d.number()), count: uint32(d.number())}
+		} else if count := bitmap.EncodedCount(encoded); n > maxDecodedShards && count > 0 && count <= maxInlineUsers {
+			sl = encodedSlot(encoded, count)
 		} else if sl.resident, _ = bitmap.Decode(encoded); sl.resident == nil {
 			d.fail()
 		}
@@ -224,4 +277,9 @@ func (d *decoder) shardSet(cache *blobCache) *shardSet {
 		s.put(number, sl)
 	}
 	return s
+}
+
+// memSize is what the set costs when none of its blobs is loaded.
+func (s *shardSet) memSize() int64 {
+	return s.residentBytes + int64(len(s.slots)+1)*slotOverhead + int64(s.blobs)*blobOverhead
 }

@@ -56,6 +56,8 @@ type spaceTable struct {
 	count   store.KeyCount
 	// complete means that every key is in memory, so a miss needs no read.
 	complete bool
+	// missedLast means that the disk lacked the last key that was read, as it does all through a load of new ones.
+	missedLast bool
 	// cleared means that the records on disk are void, until a checkpoint deletes them.
 	cleared bool
 

@@ -11,15 +11,8 @@ import (
 	"github.com/rollcall/rollcall/internal/store"
 )
 
-const (
-	// maxInlineUsers is the largest shard that stays in its key's record. It spares
-	// small keys a second read, and scattered ids a read for each few users.
-	maxInlineUsers = 127
-	// maxTableBytes bounds what Pebble rewrites when it drops one deleted blob.
-	maxTableBytes = 32 << 20
-)
-
-func fitsInRecord(shard *bitmap.Shard) bool { return shard.Count() <= maxInlineUsers }
+// maxTableBytes bounds what Pebble rewrites when it drops one deleted blob.
+const maxTableBytes = 32 << 20
 
 // runWriter writes the blobs of one run.
 type runWriter struct {
@@ -31,7 +24,7 @@ type runWriter struct {
 // write returns the slot of a shard, which it makes a blob unless it is small.
 func (w *runWriter) write(shard *bitmap.Shard, encoded []byte) (slot, error) {
 	if fitsInRecord(shard) {
-		return slot{resident: shard.Packed()}, nil
+		return encodedSlot(encoded, shard.Count()), nil
 	}
 	b := &blob{id: blobID{w.run, w.count}, size: uint32(len(encoded)), count: uint32(shard.Count())}
 	w.count++
@@ -81,11 +74,6 @@ type builder struct {
 	shards []numberedSlot
 }
 
-type numberedSlot struct {
-	number uint32
-	slot
-}
-
 var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (b *builder) Put(number uint32, shard *bitmap.Shard) error {
@@ -113,8 +101,7 @@ func (b *builder) Put(number uint32, shard *bitmap.Shard) error {
 func (b *builder) Finish() store.Bitmap {
 	slices.SortFunc(b.shards, func(x, y numberedSlot) int { return cmp.Compare(x.number, y.number) })
 	set := &shardSet{cache: b.stage.session.blobs, stage: b.stage}
-	for _, sl := range b.shards {
-		set.put(sl.number, sl.slot)
-	}
+	set.insert(b.shards)
+	b.shards = nil
 	return set.freeze()
 }

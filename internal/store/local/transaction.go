@@ -120,7 +120,7 @@ func (t *tx) end() {
 
 // reuse empties a buffer, and lets go of one that a rare large transaction grew.
 func reuse[T byte | uint64 | undoStep](buffer []T) []T {
-	const maxKept = 64 << 10
+	const maxKept = 256 << 10
 	if cap(buffer) > maxKept {
 		return nil
 	}

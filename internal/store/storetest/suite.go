@@ -23,6 +23,7 @@ func Run(t *testing.T, backend Backend) {
 	for name, test := range map[string]func(*testing.T, *subject){
 		"random transactions": testRandomTransactions,
 		"held bitmaps":        testHeldBitmaps,
+		"scattered offsets":   testScatteredOffsets,
 		"versions":            testVersions,
 		"expiry":              testExpiry,
 		"reaping":             testReaping,
@@ -115,6 +116,47 @@ func testHeldBitmaps(t *testing.T, s *subject) {
 	must(t, s.Compact(t.Context()))
 	if got, err := Offsets(held); err != nil || !slices.Equal(got, want[1:]) {
 		t.Fatalf("a held bitmap changed: %d offsets, want %d (error %v)", len(got), len(want)-1, err)
+	}
+}
+
+// testScatteredOffsets has thousands of shards with a few offsets each, which a store may keep in another form.
+func testScatteredOffsets(t *testing.T, s *subject) {
+	r, v := rand.New(rand.NewPCG(2, 2)), value{}
+	for step := range 12 {
+		offsets := make([]uint64, 3000)
+		for i := range offsets {
+			offsets[i] = r.Uint64N(5000)<<20 | r.Uint64N(3)<<17
+		}
+		stage := s.NewStage()
+		staged, err := Build(stage.NewBuilder(), offsets)
+		must(t, errors.Join(err, stage.Flush()))
+		err = s.Update(func(tx store.Writer) error {
+			switch step % 4 {
+			case 0:
+				tx.SetBits(key, offsets, true)
+				v = v.withBits(offsets, true)
+			case 1:
+				tx.SetBits(key, offsets, true)
+				return errAbort
+			case 2:
+				tx.PutShards(key, staged)
+				v = v.withShards(offsets)
+			default:
+				tx.SetBits(key, offsets, false)
+				v = v.withBits(offsets, false)
+				v.flags = store.Shrunk
+			}
+			return nil
+		})
+		if stage.Close(); !errors.Is(err, errAbort) {
+			must(t, err)
+		}
+		if step%3 == 0 {
+			must(t, s.Compact(t.Context()))
+		} else if step%3 == 1 {
+			s.reopen()
+		}
+		must(t, Model{key: v}.Diff(s))
 	}
 }
 
