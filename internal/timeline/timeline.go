@@ -3,9 +3,12 @@ package timeline
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rollcall/rollcall/internal/calendar"
 	"github.com/rollcall/rollcall/internal/glob"
@@ -28,6 +31,9 @@ type Timeline struct {
 	remembering                     map[*Event]struct{} // those whose lastSeen holds a shard
 	lastSeenBytes, maxLastSeenBytes int64
 
+	// updating admits as many callers of withUpkeep as there are cores. Each job takes megabytes.
+	updating *semaphore.Weighted
+
 	wake       chan struct{}
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -43,6 +49,7 @@ func New(s store.Store, memory int64, logger *slog.Logger) *Timeline {
 		store: s, logger: logger, maxLoadedDays: int(memory / 2 / bytesPerLoadedDay),
 		remembering: make(map[*Event]struct{}), maxLastSeenBytes: memory / 2,
 		behind: make(map[*Event]struct{}), wake: make(chan struct{}, 1),
+		updating: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
 	for db := range t.events {
 		t.events[db] = make(map[string]*Event)

@@ -74,6 +74,10 @@ func (t *Timeline) Update(ctx context.Context, db store.Space, name string) erro
 
 // withUpkeep calls do with the sole right to change an event's indexes, again if it is not done.
 func (t *Timeline) withUpkeep(ctx context.Context, db store.Space, name string, do func(*Event) (done bool, err error)) error {
+	if err := t.updating.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer t.updating.Release(1)
 	for {
 		var e *Event
 		if err := t.store.View(func(tx store.Reader) error { e = t.Event(tx, db, name); return nil }); err != nil {
