@@ -58,6 +58,8 @@ func (l *location) resolve(cmd *cobra.Command) error {
 	switch {
 	case len(given) > 1:
 		return fmt.Errorf("--%s and --%s each say where the data is: give only one", given[0], given[1])
+	case rollcall.IsRedisURL(l.dir): // It is not quoted, since it may hold a password.
+		return fmt.Errorf("--data and %s name a directory: give a Redis URL to --store or %s", dataEnv, storeEnv)
 	case flags.Changed("server") && inProcess:
 		return fmt.Errorf("%s works in this process, so it cannot take --server", cmd.Name())
 	case len(given) == 1 && given[0] != "data" && l.server+l.store == "":
