@@ -25,6 +25,8 @@ const (
 	// recordShare limits records to a part of the cache. They are full of pointers,
 	// and more of them keep the garbage collector busy in a process with little memory.
 	recordShare = 4
+	// filterShare does the same for the dictionary's filter.
+	filterShare = 8
 
 	// checkpointInterval is how long derived data, which has no log, may stay unsaved.
 	checkpointInterval = 10 * time.Second

@@ -68,25 +68,6 @@ func (d *disk) get(key []byte, read func(value []byte) error) (found bool, err e
 	return found, err
 }
 
-// getFiltered is get for a key that is likely to be missing. Pebble's Get passes
-// over the Bloom filters of the last level, and so reads a block for each miss.
-func (d *disk) getFiltered(key []byte, read func(value []byte) error) (found bool, err error) {
-	err = d.use(func(db *pebble.DB) error {
-		it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
-		if err != nil {
-			return err
-		}
-		if found = it.SeekPrefixGE(key); found {
-			var value []byte
-			if value, err = it.ValueAndErr(); err == nil {
-				err = read(value)
-			}
-		}
-		return errors.Join(err, it.Close())
-	})
-	return found, err
-}
-
 // iterate passes an iterator over [from, to) to walk.
 func (d *disk) iterate(from, to []byte, walk func(*pebble.Iterator) error) error {
 	return d.use(func(db *pebble.DB) error {

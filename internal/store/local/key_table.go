@@ -14,9 +14,10 @@ type keyTable struct {
 	blobs *blobCache
 	limit int64 // the cache budget that records and blobs share
 
-	spaces    [store.Spaces]*spaceTable
-	usage     usage
-	evictFrom int // the space to evict from next
+	spaces      [store.Spaces]*spaceTable
+	usage       usage
+	filterBytes int64
+	evictFrom   int // the space to evict from next
 
 	keyBuffer []byte
 }
@@ -30,9 +31,6 @@ func newKeyTable(d *disk, blobs *blobCache, limit int64, counts [store.Spaces]st
 	return t
 }
 
-// cachePerFilteredKey leaves a space's Bloom filters a third of Pebble's cache. One that is not cached costs more than it saves.
-const cachePerFilteredKey = 4
-
 // get returns a key's entry, from the disk if need be. It stays valid until the next trim.
 func (t *keyTable) get(key store.Key) (*entry, error) {
 	table := t.spaces[key.Space]
@@ -42,21 +40,20 @@ func (t *keyTable) get(key store.Key) (*entry, error) {
 	}
 	// The name may point into a buffer that the caller reuses.
 	e := &entry{name: strings.Clone(key.Name), table: table}
-	if !table.complete {
+	if !table.complete && !table.filter.excludes(key.Name) {
 		t.keyBuffer = appendRecordKey(t.keyBuffer[:0], key)
-		get := t.disk.get
-		if table.missedLast && table.count.Keys < t.disk.home.budget.pebbleCache/cachePerFilteredKey {
-			get = t.disk.getFiltered
-		}
 		var err error
-		e.onDisk, err = get(t.keyBuffer, func(value []byte) (err error) {
+		e.onDisk, err = t.disk.get(t.keyBuffer, func(value []byte) (err error) {
 			e.record, err = decodeRecord(value, t.blobs)
 			return err
 		})
+		if err == nil && !e.onDisk && key.Space.IsUnordered() {
+			err = table.noteMiss(t.disk, t.limit/filterShare)
+			t.filterBytes = 8 * int64(len(table.filter.words))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("reading key %q: %w", e.name, err)
 		}
-		table.missedLast = !e.onDisk
 		e.storedBlobs, e.storedDeadline, e.counted = e.blobIDs(), e.deadline, e.keyCount()
 	}
 	table.entries[e.name] = e
@@ -112,7 +109,7 @@ func (t *keyTable) trim() {
 			}
 		}
 	}
-	if limit := t.limit - t.usage.clean; limit != t.blobs.limit.Load() {
+	if limit := t.limit - t.usage.clean - t.filterBytes; limit != t.blobs.limit.Load() {
 		t.blobs.limit.Store(limit)
 	}
 }

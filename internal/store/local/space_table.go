@@ -56,8 +56,7 @@ type spaceTable struct {
 	count   store.KeyCount
 	// complete means that every key is in memory, so a miss needs no read.
 	complete bool
-	// missedLast means that the disk lacked the last key that was read, as it does all through a load of new ones.
-	missedLast bool
+	filter   nameFilter
 	// cleared means that the records on disk are void, until a checkpoint deletes them.
 	cleared bool
 
@@ -128,16 +127,21 @@ func (e *entry) markChanged() {
 func (e *entry) evict() {
 	delete(e.table.entries, e.name)
 	e.table.charge(e, -e.weight)
-	e.table.complete = e.table.complete && e.kind == store.None
+	if e.kind != store.None {
+		e.table.complete = false
+		e.table.filter.add(e.name)
+	}
 }
 
 // markSaved makes clean the entries that a checkpoint wrote and that have not changed since.
 func (t *spaceTable) markSaved() {
 	var stillDirty []*entry
+	// New ids would only push each other out of a cache that cannot hold them all.
+	passing := t.space.IsUnordered() && !t.complete
 	for _, e := range t.dirty {
 		if e.changed {
 			stillDirty = append(stillDirty, e)
-		} else if e.setDirty(false); e.kind == store.None {
+		} else if e.setDirty(false); e.kind == store.None || passing {
 			e.evict()
 		}
 	}
