@@ -94,9 +94,12 @@ func (r *Router) Close() {
 
 func (r *Router) node(address string) (*node, error) {
 	r.mu.Lock()
-	n := r.nodes[address]
+	n, closed := r.nodes[address], r.nodes == nil
 	r.mu.Unlock()
-	if n != nil {
+	switch {
+	case closed:
+		return nil, rueidis.ErrClosing
+	case n != nil:
 		return n, nil
 	}
 	option := rueidis.ClientOption{

@@ -322,6 +322,24 @@ func TestAServerThatRestartsEmpty(t *testing.T) {
 	}
 }
 
+func TestClosingDoesNotWaitForAServerThatHasGone(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.Addr(), Options{Timeout: time.Hour})
+	do(t, server, "FLUSHALL")
+	if _, err := read(s); err == nil {
+		t.Fatal("an empty server was read")
+	}
+	server.Kill()
+	waiting := make(chan error)
+	go func() { _, err := read(s); waiting <- err }()
+	time.Sleep(50 * time.Millisecond)
+	must(t, errors.Join(s.Derive(func(store.Writer) error { return nil }), s.Close()))
+	if err := <-waiting; err == nil {
+		t.Error("a server that has gone was read")
+	}
+}
+
 func TestAskingAgainKeepsTheLock(t *testing.T) {
 	t.Parallel()
 	server := startServer(t)

@@ -19,7 +19,7 @@ func (s *Store) follow(lock bool) (locked bool, err error) {
 	oldest := s.holds.oldest(m.folds)
 	s.mu.Unlock()
 	if stale {
-		return s.reload(lock)
+		return s.reload(oldest, lock)
 	}
 	news, err := s.log.follow(at.entries, m.name, oldest, lock)
 	s.mu.Lock()
@@ -32,47 +32,55 @@ func (s *Store) follow(lock bool) (locked bool, err error) {
 	s.stale = stale
 	s.mu.Unlock()
 	if stale && err == nil {
-		return s.reload(lock)
+		return s.reload(oldest, lock)
 	}
 	return news.locked, err
 }
 
 // reload forgets all that this process knew of the store, except blobs, and reads it again.
-func (s *Store) reload(lock bool) (locked bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for db := range store.Databases {
-		s.tell(store.Change{Key: store.Database(db).Key(""), Cleared: true, Replaced: true})
-	}
-	s.private, s.pending = private{}, batch{}
-
-	newestID := uint64(0)
-	for {
-		news, err := s.log.follow(unknown, "unknown", s.holds.oldest(unknown), lock)
+func (s *Store) reload(oldestFold uint64, lock bool) (locked bool, err error) {
+	for newestID := uint64(0); ; {
+		// Work that needs no round trip goes on while this waits for a cluster that is away.
+		news, err := s.log.follow(unknown, "unknown", oldestFold, lock)
 		if err != nil {
 			return false, err
 		}
-		s.ids = newIDTable(s.router, s.Prefix, news.database, s.Memory)
-		if s.manifest, err = decodeManifest(news.manifestName, news.manifest); err != nil {
-			return false, err
-		}
-		s.entries, s.position.entries, s.view = nil, news.after, s.newView(s.manifest)
-		s.backlog.Store(0)
-		if err := s.take(&news, unwitnessed); err != nil {
+		s.mu.Lock()
+		err = s.restart(&news)
+		version, ids := s.view.version, s.ids
+		s.mu.Unlock()
+		if err != nil {
 			return false, err
 		}
 		// Ids from past the log's end come from a fold that has just run, unless they were there before the log was read.
-		if newestID > s.view.version {
-			err = s.ids.rewind(s.view.version, newestID)
-		} else if newestID, err = s.ids.newest(); newestID > s.view.version {
+		if newestID > version {
+			err = ids.rewind(version, newestID)
+		} else if newestID, err = ids.newest(); newestID > version {
 			continue
 		}
+		s.mu.Lock()
 		// Whoever hears this reads the settings again, which would go on for ever while reloading fails.
 		if s.stale = err != nil; !s.stale {
 			s.tell(store.Change{Key: store.Settings.Key(""), Cleared: true})
 		}
+		s.mu.Unlock()
 		return news.locked, err
 	}
+}
+
+// restart makes the view from news that begins at a manifest.
+func (s *Store) restart(news *news) (err error) {
+	for db := range store.Databases {
+		s.tell(store.Change{Key: store.Database(db).Key(""), Cleared: true, Replaced: true})
+	}
+	s.private, s.pending = private{}, batch{}
+	s.ids = newIDTable(s.router, s.Prefix, news.database, s.Memory)
+	if s.manifest, err = decodeManifest(news.manifestName, news.manifest); err != nil {
+		return err
+	}
+	s.entries, s.position.entries, s.view = nil, news.after, s.newView(s.manifest)
+	s.backlog.Store(0)
+	return s.take(news, unwitnessed)
 }
 
 // take applies news that continues the view.

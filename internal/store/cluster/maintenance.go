@@ -53,7 +53,7 @@ func (s *Store) maintain(ctx context.Context) {
 			}
 		}
 		err := s.tidy(routine)
-		if err != nil && !failing && !errors.Is(err, errMoved) {
+		if err != nil && !failing && ctx.Err() == nil && !errors.Is(err, errMoved) {
 			s.Logger.Error("keeping up the store", "error", err)
 		}
 		failing = err != nil

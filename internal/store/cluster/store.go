@@ -138,10 +138,11 @@ func (s *Store) tell(change store.Change) {
 
 // Close implements [store.Store]. A process that lives for one command does its share of the upkeep here.
 func (s *Store) Close() error {
-	s.stop()
-	s.background.Wait()
 	defer s.router.Close()
-	if s.rounds.failing.Load() { // Waiting for the cluster once more would help nobody.
+	if s.stop(); s.rounds.failing.Load() { // Waiting for the cluster once more would help nobody.
+		s.router.Close()
+	}
+	if s.background.Wait(); s.rounds.failing.Load() {
 		s.rounds.stop()
 		return nil
 	}
