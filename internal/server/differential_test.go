@@ -104,7 +104,11 @@ func TestWatchAgainstRedis(t *testing.T) {
 			// The second time, most commands change nothing.
 			command := g.command("<command>")
 			watch := append([]string{"WATCH"}, g.pick(command...), command[min(1, len(command)-1)])
-			for range 2 {
+			times := 2
+			if name := strings.ToUpper(command[0]); name == "EXPIRE" || name == "PEXPIRE" {
+				times = 1 // With GT or LT, a second would depend on whether the clock had ticked.
+			}
+			for range times {
 				if strings.HasPrefix(w.compare(0, watch, command)[1].Text, "INVALIDOBJ") {
 					w.compare(0, words("UNWATCH")) // Redis does not report what PFADD wrote before it met damage.
 				}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rollcall/rollcall/internal/redisnet"
 	"github.com/rollcall/rollcall/internal/store"
 )
 
@@ -26,7 +27,7 @@ const (
 )
 
 // ErrBacklog reports a write that was refused because the log cannot be folded.
-var ErrBacklog = errors.New("the store takes no more writes until its log can be folded")
+var ErrBacklog = fmt.Errorf("%w for writes until its log can be folded", redisnet.ErrUnreachable)
 
 // A failure is an error, and when it happened.
 type failure struct {
