@@ -32,7 +32,7 @@ func (l ledger) write(s *server) error {
 			for ; err == nil; err = w.step(s, l[i]) {
 				l[i]++
 			}
-			if s.ctx.Err() == nil {
+			if !s.killed.Load() {
 				errs[i] = fmt.Errorf("%s: %w", w.name, err)
 			}
 		})

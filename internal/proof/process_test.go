@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -66,8 +67,9 @@ type server struct {
 	complaints    []string // may be read once it is silent
 
 	// Commands on its directory die with it.
-	ctx  context.Context
-	kill func()
+	ctx    context.Context
+	kill   func()
+	killed atomic.Bool
 }
 
 // launch starts a server, and does not wait for it.
@@ -79,8 +81,10 @@ func launch(t *testing.T, dir, memory string) *server {
 	stderr, err := s.process.StderrPipe()
 	must(t, err)
 	s.kill = sync.OnceFunc(func() {
-		cancel()
+		s.killed.Store(true)
+		_ = s.process.Process.Kill() // First, or it would log the death of the others.
 		<-s.silent
+		cancel()
 		if _ = s.process.Wait(); s.redis != nil {
 			_ = s.redis.Close()
 		}

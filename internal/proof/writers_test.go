@@ -41,7 +41,7 @@ var writers = []writer{
 		return waiting.n + 2*done.n, errors.Join(waiting.err, done.err)
 	}},
 	{"BITOP and RC.STORE", combineStep, combinedSteps},
-	// These outgrow the memory for changed keys, so that checkpoints run all the time.
+	// Each of these outgrows the memory for changed keys, so that checkpoints run all the time.
 	{"large SET", func(s *server, n int) error {
 		return s.do("SET", "large:"+strconv.Itoa(n%largeKeys), largeValue(n)).Err()
 	}, largeSteps},
@@ -61,7 +61,7 @@ const (
 	batchUsers = 40
 	fileUsers  = 30_000
 	days       = 40
-	largeKeys  = 16
+	largeKeys  = 2
 )
 
 // dayOfStep goes back and forth, so that old days and their rollups change too.
@@ -141,7 +141,7 @@ func combinedSteps(s *server) (steps int, err error) {
 	return steps + added[0] + added[1] + added[2], err
 }
 
-func largeValue(n int) string { return strings.Repeat(fmt.Sprintf("%9d ", n), 30_000) }
+func largeValue(n int) string { return strings.Repeat(fmt.Sprintf("%9d ", n), 150_000) }
 
 func largeSteps(s *server) (steps int, _ error) {
 	for i := range largeKeys {
