@@ -36,7 +36,6 @@ func launch(t *testing.T, program string, args ...string) (_ *exec.Cmd, address 
 func TestAcknowledgedWritesOutliveTheProcess(t *testing.T) {
 	program, password := filepath.Join(t.TempDir(), "rollcall"), filepath.Join(t.TempDir(), "password")
 	build := exec.Command("go", "build", "-o", program, "../../cmd/rollcall")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

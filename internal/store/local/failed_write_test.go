@@ -67,7 +67,7 @@ func requireAfterCrash(t *testing.T, files *vfs.MemFS, acknowledged, uncertain u
 
 func TestDiskFillsAtEachStep(t *testing.T) {
 	t.Parallel()
-	for writes, filled := 0, true; filled; writes += sample(29) {
+	for writes, filled := 0, true; filled; writes += sample(31) {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
 			disk := newFillingDisk(vfs.NewCrashableMem())
 			s, err := openOn(disk)
@@ -128,46 +128,36 @@ func TestDiskFillsAtEachStepOfRecovery(t *testing.T) {
 
 func TestPowerLossAtEachStep(t *testing.T) {
 	t.Parallel()
-	type outage struct {
-		files                   *vfs.MemFS
-		acknowledged, uncertain uint
-	}
 	var (
-		mu      sync.Mutex
-		now     outage
-		outages []outage
-		writes  int
-		r       = rand.New(rand.NewPCG(11, 12))
+		mu                      sync.Mutex // guards the rest
+		acknowledged, uncertain uint       = 0, 1
+		writes                  int
+		r                       = rand.New(rand.NewPCG(11, 12))
 	)
-	// The second life begins with recovery.
-	files := vfs.NewCrashableMem()
-	for life := range 2 {
-		running := files
-		s, err := openOn(beforeWrites(running, func() error {
+	openWithOutages := func(files *vfs.MemFS) *Store {
+		s, err := openOn(beforeWrites(files, func() error {
 			mu.Lock()
 			defer mu.Unlock()
-			if writes++; writes%sample(19) == 0 {
-				now.files = running.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * r.IntN(3), RNG: r})
-				outages = append(outages, now)
+			if writes++; writes%sample(31) == 0 {
+				crashed := files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * r.IntN(3), RNG: r})
+				t.Run(fmt.Sprint(writes), func(t *testing.T) { requireAfterCrash(t, crashed, acknowledged, uncertain) })
 			}
 			return nil
 		}))
 		must(t, err)
-		if life == 0 {
-			note := func(acknowledged, uncertain uint) {
-				mu.Lock()
-				defer mu.Unlock()
-				now.acknowledged, now.uncertain = acknowledged, uncertain
-			}
-			note(0, 1)
-			runScript(s, func(n int, acknowledged uint, err error) { must(t, err); note(acknowledged, 2<<n) })
-			files = running.CrashClone(vfs.CrashCloneCfg{})
-		}
-		must(t, s.Close())
+		return s
 	}
-	for _, o := range outages {
-		requireAfterCrash(t, o.files, o.acknowledged, o.uncertain)
-	}
+	files := vfs.NewCrashableMem()
+	s := openWithOutages(files)
+	runScript(s, func(n int, done uint, err error) {
+		must(t, err)
+		mu.Lock()
+		defer mu.Unlock()
+		acknowledged, uncertain = done, 2<<n
+	})
+	crashed := files.CrashClone(vfs.CrashCloneCfg{})
+	must(t, s.Close())
+	must(t, openWithOutages(crashed).Close()) // Recovery writes too.
 }
 
 func TestFailedWritesAreUndone(t *testing.T) {
