@@ -1,6 +1,6 @@
 # Only Go is needed beforehand: scripts/tool finds or installs the other programs.
 
-.PHONY: build release test lint crash race soak fuzz bench cluster redis chromium node-clients kvrocks duckdb
+.PHONY: build release test lint crash race soak fuzz bench sweep cluster redis chromium node-clients kvrocks duckdb
 
 NODE_CLIENTS := internal/server/testdata/node
 WITH_NODE := node=$$(scripts/tool node) && PATH="$${node%/*}:$$PATH"
@@ -43,6 +43,11 @@ soak:
 # For a smaller run: make bench BENCHFLAGS='-users 2000000'
 bench: redis chromium kvrocks duckdb
 	CGO_ENABLED=0 go run -tags chromium ./bench $(BENCHFLAGS)
+
+# Every command through every interface, on a small database and a large one.
+sweep: build
+	go run ./bench/sweep -users 3000 ./rollcall
+	go run ./bench/sweep ./rollcall
 
 # Three primaries and three replicas on loopback, until Ctrl-C.
 cluster: redis
