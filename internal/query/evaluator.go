@@ -89,16 +89,28 @@ func (ev *Evaluator) eval(s *Set, depth int, candidates *bitmap.Shard) *bitmap.S
 			f.result.Xor(ev.eval(operand, depth+1, candidates))
 		}
 	case atLeast:
-		if f.tally == nil {
-			f.tally = new(bitmap.Tally)
-		}
-		f.tally.Reset()
-		for _, operand := range s.sets {
-			f.tally.Add(ev.eval(operand, depth+1, candidates))
-		}
-		f.tally.AtLeast(&f.result, s.times)
+		ev.tally(f, s, depth, candidates)
 	}
 	return f.result.Shard()
+}
+
+func (ev *Evaluator) tally(f *frame, s *Set, depth int, candidates *bitmap.Shard) {
+	if f.tally == nil {
+		f.tally = new(bitmap.Tally)
+	}
+	f.tally.Reset()
+	// Stored shards stay valid, so they can be added together, which takes fewer passes.
+	stored := make([]*bitmap.Shard, 0, bitmap.TallyBatch)
+	for _, operand := range s.sets {
+		if shard := ev.eval(operand, depth+1, candidates); !operand.isBitmap() || candidates != nil {
+			f.tally.Add(shard)
+		} else if stored = append(stored, shard); len(stored) == cap(stored) {
+			f.tally.Add(stored...)
+			stored = stored[:0]
+		}
+	}
+	f.tally.Add(stored...)
+	f.tally.AtLeast(&f.result, s.times)
 }
 
 func (ev *Evaluator) unite(f *frame, s *Set, depth int, candidates *bitmap.Shard) {
