@@ -177,7 +177,8 @@ func TestTrimFreesTheDisk(t *testing.T) {
 		t.Errorf("a cancelled trim gave %v", err)
 	}
 	_, err = f.db.Trim(t.Context(), "login", newYear+38)
-	if must(t, err); tableBytes() > full/5 {
+	// The event may be getting its first indexes, which holds on to the old days until it is done.
+	if must(t, errors.Join(err, f.db.UpdateIndexes(t.Context(), "login"))); tableBytes() > full/5 {
 		t.Errorf("2 days of 40 take %d bytes of %d", tableBytes(), full)
 	}
 }
