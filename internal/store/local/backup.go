@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 // A backup is every Pebble key and value at one instant, which is a state that
@@ -102,7 +104,7 @@ func (d *disk) dump(ctx context.Context, w io.Writer) (size int64, err error) {
 	out := bufio.NewWriterSize(w, backupBuffer)
 	var pair []byte
 	err = d.each(nil, nil, func(key, value []byte) error {
-		pair = appendSized(appendSized(pair[:0], key), value)
+		pair = store.AppendSized(store.AppendSized(pair[:0], key), value)
 		n, err := out.Write(pair)
 		size += int64(n)
 		return errors.Join(err, ctx.Err())

@@ -57,7 +57,7 @@ func (t *tx) logBits(op opCode, e *entry, offsets []uint64) {
 		t.ops = binary.AppendUvarint(append(t.ops, byte(opOneMoreBit)), offsets[0])
 	default:
 		t.log(op, e.key())
-		t.ops = appendNumbers(binary.AppendUvarint(t.ops, uint64(len(offsets))), offsets...)
+		t.ops = store.AppendNumbers(binary.AppendUvarint(t.ops, uint64(len(offsets))), offsets...)
 	}
 	t.lastBits = loggedBits{op, e, len(t.ops)}
 }
@@ -129,7 +129,7 @@ func (t *tx) Extend(key store.Key, length uint64) {
 		e.thawShards(t.s.blobs)
 	}
 	if e.length, t.grew = length, true; t.log(opExtend, key) {
-		t.ops = appendNumbers(t.ops, length)
+		t.ops = store.AppendNumbers(t.ops, length)
 	}
 	if created {
 		t.rewritten(e, store.Change{Replaced: true})
@@ -182,7 +182,7 @@ func (t *tx) adopt(b store.Bitmap) (*shardSet, error) {
 func (t *tx) publish(st *stage) {
 	t.stages = append(t.stages, st)
 	if t.logAlways(opPublish, store.Key{}) {
-		t.ops = appendNumbers(t.ops, uint64(st.blobs.run), uint64(st.blobs.count))
+		t.ops = store.AppendNumbers(t.ops, uint64(st.blobs.run), uint64(st.blobs.count))
 	}
 }
 
@@ -193,7 +193,7 @@ func (t *tx) putShards(e *entry, from *shardSet, length uint64) {
 	t.fail(e.shards.putAll(from))
 	e.length, t.grew = max(e.length, length), true
 	if t.log(opPutShards, e.key()) {
-		t.ops = from.appendTo(appendNumbers(t.ops, length))
+		t.ops = from.appendTo(store.AppendNumbers(t.ops, length))
 	}
 	t.rewritten(e, store.Change{Replaced: true})
 }

@@ -25,14 +25,8 @@ const (
 	stagingDir = "staging"
 )
 
-var (
-	// ErrNoDatabase reports a directory that holds no database.
-	ErrNoDatabase = store.ErrNoDatabase
-	// ErrNewerFormat reports a directory that a later release wrote.
-	ErrNewerFormat = store.ErrNewerFormat
-	// ErrLocked reports a directory that is open elsewhere.
-	ErrLocked = errors.New("in use by another process")
-)
+// ErrLocked reports a directory that is open elsewhere.
+var ErrLocked = errors.New("in use by another process")
 
 // prepareDirectory checks the format of dir before anything in it is touched,
 // and makes a new database's directory if allowed.
@@ -40,14 +34,14 @@ func prepareDirectory(fsys vfs.FS, dir string, mustExist bool) error {
 	version, err := readFormat(fsys, dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mustExist:
-		return fmt.Errorf("%w in %s", ErrNoDatabase, dir)
+		return fmt.Errorf("%w in %s", store.ErrNoDatabase, dir)
 	case errors.Is(err, fs.ErrNotExist):
 		return createDirectory(fsys, dir)
 	case err != nil:
 		return fmt.Errorf("reading the format of %s: %w", dir, err)
 	case version > FormatVersion:
 		return fmt.Errorf("%s was %w (format %d; this one reads up to %d): upgrade to open it",
-			dir, ErrNewerFormat, version, FormatVersion)
+			dir, store.ErrNewerFormat, version, FormatVersion)
 	}
 	return nil
 }
@@ -82,7 +76,7 @@ func createDirectory(fsys vfs.FS, dir string) error {
 	}
 	for _, name := range names {
 		if name != formatTemp && name != "lost+found" && !strings.HasPrefix(name, ".") {
-			return fmt.Errorf("%s holds other files (such as %q) and %w: choose an empty directory", dir, name, ErrNoDatabase)
+			return fmt.Errorf("%s holds other files (such as %q) and %w: choose an empty directory", dir, name, store.ErrNoDatabase)
 		}
 	}
 	temp := fsys.PathJoin(dir, formatTemp)

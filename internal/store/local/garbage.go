@@ -172,12 +172,12 @@ func (c *collector) recover(firstUnknown run) error {
 	}
 	return c.disk.each([]byte{garbagePrefix}, []byte{garbagePrefix + 1}, func(key, value []byte) error {
 		retired := retiredBlobs{by: run(keyNumber(key)), ids: make(map[blobID]struct{})}
-		in := decoder{rest: value}
-		for in.more() {
+		in := newDecoder(value)
+		for in.More() {
 			retired.ids[in.blobID()] = struct{}{}
 		}
 		c.retired = append(c.retired, retired)
-		return in.err
+		return in.Err
 	})
 }
 

@@ -43,7 +43,7 @@ func (id blobID) compare(other blobID) int {
 }
 
 func (id blobID) appendTo(dst []byte) []byte {
-	return appendNumbers(dst, uint64(id.run), uint64(id.index))
+	return store.AppendNumbers(dst, uint64(id.run), uint64(id.index))
 }
 
 func appendRecordKey(dst []byte, key store.Key) []byte {
@@ -57,61 +57,9 @@ func spaceRange(prefix byte, space store.Space) (from, to []byte) {
 
 func parseRecordKey(key []byte) store.Key { return store.Space(key[1]).Key(string(key[2:])) }
 
-func appendNumbers(dst []byte, numbers ...uint64) []byte {
-	for _, n := range numbers {
-		dst = binary.AppendUvarint(dst, n)
-	}
-	return dst
-}
+// decoder also reads what only this store writes.
+type decoder struct{ store.Decoder }
 
-func appendSized[T string | []byte](dst []byte, data T) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
-}
+func newDecoder(data []byte) decoder { return decoder{store.Decoder{Rest: data}} }
 
-// decoder reads what the append functions wrote. Its first failure sticks.
-type decoder struct {
-	rest []byte
-	err  error
-}
-
-func (d *decoder) more() bool { return len(d.rest) > 0 }
-
-func (d *decoder) fail() { d.rest, d.err = nil, store.ErrCorrupt }
-
-func (d *decoder) number() uint64 {
-	n, size := binary.Uvarint(d.rest)
-	if size <= 0 {
-		d.fail()
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return n
-}
-
-// length reads the number of items or bytes that follow.
-func (d *decoder) length() int {
-	n := d.number()
-	if n > uint64(len(d.rest)) {
-		d.fail()
-		return 0
-	}
-	return int(n)
-}
-
-func (d *decoder) sized() []byte {
-	n := d.length()
-	data := d.rest[:n]
-	d.rest = d.rest[n:]
-	return data
-}
-
-func (d *decoder) blobID() blobID { return blobID{run(d.number()), uint32(d.number())} }
-
-func (d *decoder) space() store.Space {
-	space := d.number()
-	if space >= uint64(store.Spaces) {
-		d.fail()
-		return 0
-	}
-	return store.Space(space)
-}
+func (d *decoder) blobID() blobID { return blobID{run(d.Number()), uint32(d.Number())} }

@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 // commitLog makes transactions durable in groups. There is no writer
@@ -69,10 +71,10 @@ func (l *commitLog) append(ops []byte) {
 		if n := len(l.spare); n > 0 {
 			buffer, l.spare = l.spare[n-1], l.spare[:n-1]
 		}
-		l.groups = append(l.groups, logGroup{data: appendNumbers(buffer, l.last)})
+		l.groups = append(l.groups, logGroup{data: store.AppendNumbers(buffer, l.last)})
 	}
 	g := &l.groups[len(l.groups)-1]
-	g.data, g.last = appendSized(g.data, ops), l.last
+	g.data, g.last = store.AppendSized(g.data, ops), l.last
 	l.mu.Unlock()
 }
 
@@ -161,7 +163,7 @@ func (l *commitLog) resume(d *disk) error {
 	err := d.write(pebble.Sync, func(b *pebble.Batch) {
 		_ = b.DeleteRange(numberedKey(logPrefix, l.stored+1), []byte{logPrefix + 1}, nil)
 		if l.last > l.stored {
-			_ = b.Set(numberedKey(logPrefix, l.last), append(appendNumbers(nil, l.stored+1), make([]byte, l.last-l.stored)...), nil)
+			_ = b.Set(numberedKey(logPrefix, l.last), append(store.AppendNumbers(nil, l.stored+1), make([]byte, l.last-l.stored)...), nil)
 		}
 	})
 	l.disk, l.suspended = d, err != nil
@@ -171,19 +173,19 @@ func (l *commitLog) resume(d *disk) error {
 // readLog passes each transaction after seq and up to through to apply, in order.
 func readLog(d *disk, seq, through uint64, apply func(ops []byte) error) error {
 	return d.each(numberedKey(logPrefix, seq+1), []byte{logPrefix + 1}, func(_, group []byte) error {
-		in := decoder{rest: group}
-		next := in.number()
+		in := newDecoder(group)
+		next := in.Number()
 		if next > seq+1 && seq < through {
-			in.fail()
+			in.Fail()
 		}
-		for ; in.more() && next <= through; next++ {
-			if ops := in.sized(); in.err == nil && next > seq {
+		for ; in.More() && next <= through; next++ {
+			if ops := in.Sized(); in.Err == nil && next > seq {
 				if err := apply(ops); err != nil {
 					return err
 				}
 				seq = next
 			}
 		}
-		return in.err
+		return in.Err
 	})
 }

@@ -11,13 +11,13 @@ type manifest struct {
 }
 
 func (m *manifest) encode() []byte {
-	data := appendNumbers(nil, m.seq, uint64(m.nextRun), uint64(len(m.openRuns)))
+	data := store.AppendNumbers(nil, m.seq, uint64(m.nextRun), uint64(len(m.openRuns)))
 	for _, r := range m.openRuns {
-		data = appendNumbers(data, uint64(r))
+		data = store.AppendNumbers(data, uint64(r))
 	}
 	for space, count := range m.counts {
 		if count.Keys > 0 {
-			data = appendNumbers(data, uint64(space), uint64(count.Keys), uint64(count.Expiring))
+			data = store.AppendNumbers(data, uint64(space), uint64(count.Keys), uint64(count.Expiring))
 		}
 	}
 	return data
@@ -26,16 +26,16 @@ func (m *manifest) encode() []byte {
 func readManifest(d *disk) (manifest, error) {
 	m := manifest{nextRun: 1}
 	_, err := d.get([]byte{manifestPrefix}, func(value []byte) error {
-		in := decoder{rest: value}
-		m.seq, m.nextRun = in.number(), run(in.number())
-		for range in.length() {
-			m.openRuns = append(m.openRuns, run(in.number()))
+		in := newDecoder(value)
+		m.seq, m.nextRun = in.Number(), run(in.Number())
+		for range in.Length() {
+			m.openRuns = append(m.openRuns, run(in.Number()))
 		}
-		for in.more() {
-			space := in.space()
-			m.counts[space] = store.KeyCount{Keys: int64(in.number()), Expiring: int64(in.number())}
+		for in.More() {
+			space := in.Space()
+			m.counts[space] = store.KeyCount{Keys: int64(in.Number()), Expiring: int64(in.Number())}
 		}
-		return in.err
+		return in.Err
 	})
 	return m, err
 }

@@ -113,7 +113,7 @@ const (
 
 func (r *record) appendTo(dst []byte) []byte {
 	info := r.info()
-	dst = appendNumbers(dst, uint64(r.kind), uint64(r.flags), r.length, uint64(r.deadline), r.version, info.Count, info.Size)
+	dst = store.AppendNumbers(dst, uint64(r.kind), uint64(r.flags), r.length, uint64(r.deadline), r.version, info.Count, info.Size)
 	if r.shards != nil {
 		return r.shards.appendTo(append(dst, storedShards))
 	}
@@ -123,27 +123,27 @@ func (r *record) appendTo(dst []byte) []byte {
 // info reads the head of a record, which is all that a scan needs.
 func (d *decoder) info() store.Info {
 	info := store.Info{
-		Kind: store.Kind(d.number()), Flags: store.Flags(d.number()),
-		Length: d.number(), Deadline: int64(d.number()), Version: d.number(), Count: d.number(), Size: d.number(),
+		Kind: store.Kind(d.Number()), Flags: store.Flags(d.Number()),
+		Length: d.Number(), Deadline: int64(d.Number()), Version: d.Number(), Count: d.Number(), Size: d.Number(),
 	}
 	if info.Kind > store.List {
-		d.fail()
+		d.Fail()
 	}
 	return info
 }
 
 func decodeRecord(data []byte, cache *blobCache) (record, error) {
-	d := decoder{rest: data}
+	d := newDecoder(data)
 	info := d.info()
 	r := record{kind: info.Kind, length: info.Length}
-	if d.number() == storedShards {
+	if d.Number() == storedShards {
 		r.shards = d.shardSet(cache)
 	} else {
-		r = recordOf(info.Kind, bytes.Clone(d.rest))
+		r = recordOf(info.Kind, bytes.Clone(d.Rest))
 	}
 	r.flags, r.deadline, r.version = info.Flags, info.Deadline, info.Version
 	if got := r.info(); got.Count != info.Count || got.Length != info.Length {
-		d.fail()
+		d.Fail()
 	}
-	return r, d.err
+	return r, d.Err
 }

@@ -33,11 +33,11 @@ func (s *Store) replay(through uint64) error {
 	var offsets []uint64
 	err := readLog(s.disk, s.seq, through, func(ops []byte) error {
 		err := s.run(replaying, func(t *tx) error {
-			in := decoder{rest: ops}
-			for in.more() {
+			in := newDecoder(ops)
+			for in.More() {
 				t.apply(&in, &offsets)
 			}
-			return in.err
+			return in.Err
 		})
 		s.seq++
 		s.backlog.logBytes += int64(len(ops))
@@ -50,51 +50,51 @@ func (s *Store) replay(through uint64) error {
 }
 
 func (t *tx) apply(in *decoder, offsets *[]uint64) {
-	op, key := opCode(in.number()), in.space().Key(string(in.sized()))
+	op, key := opCode(in.Number()), in.Space().Key(string(in.Sized()))
 	switch op {
 	case opSetBits, opClearBits:
 		*offsets = (*offsets)[:0]
-		for range in.length() {
-			*offsets = append(*offsets, in.number())
+		for range in.Length() {
+			*offsets = append(*offsets, in.Number())
 		}
-		for in.more() && opCode(in.rest[0]) == opOneMoreBit {
-			in.number()
-			*offsets = append(*offsets, in.number())
+		for in.More() && opCode(in.Rest[0]) == opOneMoreBit {
+			in.Number()
+			*offsets = append(*offsets, in.Number())
 		}
 		t.SetBits(key, *offsets, op == opSetBits)
 	case opPutShards:
-		length, shards := in.number(), in.shardSet(t.s.blobs)
+		length, shards := in.Number(), in.shardSet(t.s.blobs)
 		if e := t.writable(key, store.Bits); e != nil {
 			t.putShards(e, shards, length)
 		}
 	case opPublish:
-		t.s.garbage.publish(run(in.number()), uint32(in.number()))
+		t.s.garbage.publish(run(in.Number()), uint32(in.Number()))
 	case opPutBytes:
-		t.PutBytes(key, store.Kind(in.number()), in.sized())
+		t.PutBytes(key, store.Kind(in.Number()), in.Sized())
 	case opSpliceBytes:
-		t.SpliceBytes(key, int(in.number()), int(in.number()), in.sized())
+		t.SpliceBytes(key, int(in.Number()), int(in.Number()), in.Sized())
 	case opSetFlags:
-		t.SetFlags(key, store.Flags(in.number()))
+		t.SetFlags(key, store.Flags(in.Number()))
 	case opSetDeadline:
-		t.SetDeadline(key, int64(in.number()))
+		t.SetDeadline(key, int64(in.Number()))
 	case opDelete:
 		t.Delete(key)
 	case opExtend:
-		t.Extend(key, in.number())
+		t.Extend(key, in.Number())
 	case opRename:
-		t.Rename(key, string(in.sized()))
+		t.Rename(key, string(in.Sized()))
 	case opClear:
 		t.Clear(key.Space)
 	case opRecord:
-		r, err := decodeRecord(in.sized(), t.s.blobs)
+		r, err := decodeRecord(in.Sized(), t.s.blobs)
 		e := t.entry(key)
 		if t.fail(err); t.err == nil {
 			t.replace(e, r)
 			e.version = r.version
 		}
 	case opRedo:
-		t.fail(t.s.redo(t, in.sized()))
+		t.fail(t.s.redo(t, in.Sized()))
 	default:
-		in.fail()
+		in.Fail()
 	}
 }

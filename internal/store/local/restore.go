@@ -79,7 +79,7 @@ func readBackupInfo(fsys vfs.FS, dir string) (info BackupInfo, err error) {
 		return info, fmt.Errorf("%w in %s", ErrNoBackup, dir)
 	case err == nil && info.Format > FormatVersion:
 		return info, fmt.Errorf("%s was %w (format %d; this one reads up to %d): upgrade to restore it",
-			dir, ErrNewerFormat, info.Format, FormatVersion)
+			dir, store.ErrNewerFormat, info.Format, FormatVersion)
 	}
 	return info, err
 }

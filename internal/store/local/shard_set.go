@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/rollcall/rollcall/internal/bitmap"
+
+	"github.com/rollcall/rollcall/internal/store"
 )
 
 // shardSet is one version of a bitmap. It changes in place until it is frozen
@@ -238,40 +240,40 @@ func (s *shardSet) appendBlobIDs(ids []blobID) []blobID {
 
 // appendTo encodes the list of shards. A resident shard is written out in full.
 func (s *shardSet) appendTo(dst []byte) []byte {
-	dst = appendNumbers(dst, uint64(len(s.slots)))
+	dst = store.AppendNumbers(dst, uint64(len(s.slots)))
 	var encoded []byte
 	previous := uint32(0)
 	for at, sl := range s.slots {
-		dst, previous = appendNumbers(dst, uint64(s.numbers[at]-previous)), s.numbers[at]
+		dst, previous = store.AppendNumbers(dst, uint64(s.numbers[at]-previous)), s.numbers[at]
 		switch {
 		case sl.blob != nil:
 			dst = sl.blob.id.appendTo(append(dst, 0))
-			dst = appendNumbers(dst, uint64(sl.blob.size), uint64(sl.blob.count))
+			dst = store.AppendNumbers(dst, uint64(sl.blob.size), uint64(sl.blob.count))
 		case sl.encoded != "":
-			dst = appendSized(dst, sl.encoded)
+			dst = store.AppendSized(dst, sl.encoded)
 		default:
 			encoded = sl.resident.AppendEncoded(encoded[:0])
-			dst = appendSized(dst, encoded)
+			dst = store.AppendSized(dst, encoded)
 		}
 	}
 	return dst
 }
 
 func (d *decoder) shardSet(cache *blobCache) *shardSet {
-	n := d.length()
+	n := d.Length()
 	s := &shardSet{cache: cache, numbers: make([]uint32, 0, n), slots: make([]slot, 0, n)}
 	number := uint32(0)
 	for range n {
-		number += uint32(d.number())
+		number += uint32(d.Number())
 		var sl slot
-		if encoded := d.sized(); len(encoded) == 0 {
-			sl.blob = &blob{id: d.blobID(), size: uint32(d.number()), count: uint32(d.number())}
+		if encoded := d.Sized(); len(encoded) == 0 {
+			sl.blob = &blob{id: d.blobID(), size: uint32(d.Number()), count: uint32(d.Number())}
 		} else if count := bitmap.EncodedCount(encoded); n > maxDecodedShards && count > 0 && count <= maxInlineUsers {
 			sl = encodedSlot(encoded, count)
 		} else if sl.resident, _ = bitmap.Decode(encoded); sl.resident == nil {
-			d.fail()
+			d.Fail()
 		}
-		if d.err != nil {
+		if d.Err != nil {
 			break
 		}
 		s.put(number, sl)

@@ -180,9 +180,9 @@ func (t *spaceTable) scan(d *disk, from, to string, visit func(string, store.Inf
 				continue
 			}
 			value, err := stored.ValueAndErr()
-			in := decoder{rest: value}
+			in := newDecoder(value)
 			name, info := parseRecordKey(stored.Key()).Name, in.info()
-			if err = cmp.Or(err, in.err); err != nil {
+			if err = cmp.Or(err, in.Err); err != nil {
 				return fmt.Errorf("reading key %q: %w", name, err)
 			}
 			more, hasStored = visit(name, info), stored.Next()

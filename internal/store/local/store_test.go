@@ -63,9 +63,9 @@ func TestOpenRefuses(t *testing.T) {
 		mustExist  bool
 		want       error
 	}{
-		"a newer format":  {file: formatFile, text: "rollcall format 2\n", want: ErrNewerFormat},
-		"other files":     {file: "thesis.tex", want: ErrNoDatabase},
-		"to make a first": {file: ".keep", mustExist: true, want: ErrNoDatabase},
+		"a newer format":  {file: formatFile, text: "rollcall format 2\n", want: store.ErrNewerFormat},
+		"other files":     {file: "thesis.tex", want: store.ErrNoDatabase},
+		"to make a first": {file: ".keep", mustExist: true, want: store.ErrNoDatabase},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -62,7 +62,7 @@ func (t *tx) logBulk() {
 			if e.inBulk = false; e.table == t.s.keys.spaces[e.table.space] {
 				t.logAlways(opRecord, e.key())
 				encoded = e.appendTo(encoded[:0])
-				t.ops = appendSized(t.ops, encoded)
+				t.ops = store.AppendSized(t.ops, encoded)
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func (t *tx) logAlways(op opCode, key store.Key) bool {
 	if t.mode != logged {
 		return false
 	}
-	t.ops, t.wrote = appendSized(append(t.ops, byte(op), byte(key.Space)), key.Name), true
+	t.ops, t.wrote = store.AppendSized(append(t.ops, byte(op), byte(key.Space)), key.Name), true
 	return true
 }
 
@@ -70,7 +70,7 @@ func (t *tx) replace(e *entry, r record) {
 func (t *tx) PutBytes(key store.Key, kind store.Kind, value []byte) {
 	if e := t.entry(key); t.err == nil {
 		if t.grew = true; t.log(opPutBytes, key) {
-			t.ops = appendSized(append(t.ops, byte(kind)), value)
+			t.ops = store.AppendSized(append(t.ops, byte(kind)), value)
 		}
 		t.replace(e, recordOf(kind, bytes.Clone(value)))
 	}
@@ -91,7 +91,7 @@ func (t *tx) SpliceBytes(key store.Key, at, remove int, insert []byte) {
 		step.splice = splice{done: true, at: at, inserted: len(insert), removed: t.removed[first:]}
 	}
 	if t.log(opSpliceBytes, key) {
-		t.ops = appendSized(appendNumbers(t.ops, uint64(at), uint64(remove)), insert)
+		t.ops = store.AppendSized(store.AppendNumbers(t.ops, uint64(at), uint64(remove)), insert)
 	}
 	if e.kind == store.None {
 		e.kind = store.Bytes
@@ -117,7 +117,7 @@ func (t *tx) SetFlags(key store.Key, flags store.Flags) {
 	if e := t.entry(key); e.kind != store.None && e.flags != flags {
 		t.describe(e)
 		if e.flags = flags; t.log(opSetFlags, key) {
-			t.ops = appendNumbers(t.ops, uint64(flags))
+			t.ops = store.AppendNumbers(t.ops, uint64(flags))
 		}
 		t.notify(e, store.Change{})
 	}
@@ -127,7 +127,7 @@ func (t *tx) SetDeadline(key store.Key, unixMilli int64) {
 	if e := t.entry(key); e.kind != store.None && e.deadline != unixMilli {
 		t.describe(e)
 		if e.deadline = unixMilli; t.log(opSetDeadline, key) {
-			t.ops = appendNumbers(t.ops, uint64(unixMilli))
+			t.ops = store.AppendNumbers(t.ops, uint64(unixMilli))
 		}
 		e.table.deadlines.note(e)
 		t.notify(e, store.Change{})
@@ -150,7 +150,7 @@ func (t *tx) Rename(from store.Key, to string) {
 		return
 	}
 	if t.log(opRename, from) {
-		t.ops = appendSized(t.ops, to)
+		t.ops = store.AppendSized(t.ops, to)
 	}
 	moved := source.freeze() // Undoing gives it back to the source.
 	t.replace(source, record{})
@@ -180,7 +180,7 @@ func (t *tx) Redoable(command []byte, cost int64, effect func() error) error {
 		return effect()
 	}
 	t.log(opRedo, store.Key{})
-	t.ops = appendSized(t.ops, command)
+	t.ops = store.AppendSized(t.ops, command)
 	t.redoCost += cost
 	t.mode = derived
 	// The command is in the log now, so only undoing the transaction can take it back.
