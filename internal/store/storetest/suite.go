@@ -151,9 +151,10 @@ func testScatteredOffsets(t *testing.T, s *subject) {
 		if stage.Close(); !errors.Is(err, errAbort) {
 			must(t, err)
 		}
-		if step%3 == 0 {
+		switch step % 3 {
+		case 0:
 			must(t, s.Compact(t.Context()))
-		} else if step%3 == 1 {
+		case 1:
 			s.reopen()
 		}
 		must(t, Model{key: v}.Diff(s))
