@@ -7,6 +7,7 @@ import (
 	"log"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -128,56 +129,75 @@ func clusterCount(q question) measurer {
 	}
 }
 
-// clusterTrack sends random users for today through so many processes, and the same as SETBITs to Redis.
+// clusterTrack sends random users for today through so many processes, in a round to warm up and then a few more.
 func clusterTrack(processes int) measurer {
 	return func(ctx context.Context, f *fixture) (outcome, error) {
 		c, err := f.onCluster(ctx)
 		if err != nil {
 			return outcome{}, err
 		}
-		batches, today := max(scaleTo(f.population.Users, clusterTracked)/clusterBatch, processes), f.today()
-		streams, setbits := make([]*loadgen.Stream, processes), loadgen.NewStream(clusterConnections, clusterBatch)
-		for i := range streams {
-			streams[i] = loadgen.NewStream(clusterConnections, unpipelined)
-		}
-		for i := range batches {
-			command := []string{"RC.TRACK", event, date(today).String()}
-			for range clusterBatch {
-				user := decimal(f.rng.Uint64N(f.population.Users))
-				command = append(command, user)
-				setbits.Add("SETBIT", dayKey(today), user, "1")
+		users := max(scaleTo(f.population.Users, clusterTracked)/clusterBatch, processes) * clusterBatch
+		var ours, theirs []time.Duration
+		for range 1 + max(f.samples/5, 1) {
+			our, their, err := f.trackRound(ctx, c.servers[:processes], users)
+			if err != nil {
+				return outcome{}, err
 			}
-			streams[i%processes].Add(command...)
-		}
-
-		var sending errgroup.Group
-		results, start := make([]loadgen.Result, processes), time.Now()
-		for i, stream := range streams {
-			sending.Go(func() (err error) { results[i], err = loadgen.Run(ctx, c.servers[i].addr, stream); return err })
-		}
-		if err := sending.Wait(); err != nil {
-			return outcome{}, err
-		}
-		elapsed, changed := time.Since(start), int64(0)
-		for _, result := range results {
-			changed += result.Tally.Integers
-		}
-		theirs, err := loadgen.Run(ctx, f.redis.server().addr, setbits)
-		if err != nil {
-			return outcome{}, err
+			ours, theirs = append(ours, our), append(theirs, their)
 		}
 		last := c.servers[len(c.servers)-1]
-		if counted, err := agreedInteger(ctx, last.server, f.redis.server(), "BITCOUNT", dayKey(today)); err != nil || counted != changed {
-			return outcome{}, errors.Join(err, fmt.Errorf("RC.TRACK added %d users, and the day has %d", changed, counted))
-		}
-		err = errors.Join(last.client.Del(ctx, dayKey(today)).Err(), f.redis.dropDay(ctx, today))
+		err = errors.Join(last.client.Del(ctx, dayKey(f.today())).Err(), f.redis.dropDay(ctx, f.today()))
 		for _, s := range c.servers {
 			err = errors.Join(err, s.awaitIndexes(ctx))
 		}
 		return outcome{
-			rollcall: rate(setbits.Len(), elapsed),
-			baseline: rate(setbits.Len(), theirs.Elapsed),
-			detail:   fmt.Sprintf("%d random users in batches of %d, each on a replica first; Redis has no replica", setbits.Len(), clusterBatch),
+			rollcall: rate(users, percentile(ours[1:], 50)),
+			baseline: rate(users, percentile(theirs[1:], 50)),
+			detail: fmt.Sprintf("rounds of %d users in batches of %d, each on a replica first; %s in the round to warm up; Redis has no replica",
+				users, clusterBatch, rate(users, ours[0])),
 		}, err
 	}
+}
+
+// trackRound times the servers, lets their indexes catch up, and times Redis on the same users as SETBITs.
+func (f *fixture) trackRound(ctx context.Context, servers []*rollcallServer, users int) (ours, theirs time.Duration, err error) {
+	today := f.today()
+	streams, setbits := make([]*loadgen.Stream, len(servers)), loadgen.NewStream(clusterConnections, clusterBatch)
+	for i := range streams {
+		streams[i] = loadgen.NewStream(clusterConnections, unpipelined)
+	}
+	for i := range users / clusterBatch {
+		command := []string{"RC.TRACK", event, date(today).String()}
+		for range clusterBatch {
+			user := decimal(f.rng.Uint64N(f.population.Users))
+			command = append(command, user)
+			setbits.Add("SETBIT", dayKey(today), user, "1")
+		}
+		streams[i%len(streams)].Add(command...)
+	}
+
+	var sending errgroup.Group
+	var added atomic.Int64
+	start := time.Now()
+	for i, stream := range streams {
+		sending.Go(func() error {
+			result, err := loadgen.Run(ctx, servers[i].addr, stream)
+			added.Add(result.Tally.Integers)
+			return err
+		})
+	}
+	err = sending.Wait()
+	ours = time.Since(start)
+	for _, s := range servers {
+		err = errors.Join(err, s.awaitIndexes(ctx))
+	}
+	if err != nil {
+		return 0, 0, err
+	}
+	onRedis, err := loadgen.Run(ctx, f.redis.server().addr, setbits)
+	if want := int64(users) - onRedis.Tally.Integers; err != nil || added.Load() != want {
+		return 0, 0, errors.Join(err, fmt.Errorf("RC.TRACK added %d users, and SETBIT %d", added.Load(), want))
+	}
+	_, err = agreedInteger(ctx, servers[0].server, f.redis.server(), "BITCOUNT", dayKey(today))
+	return ours, onRedis.Elapsed, err
 }

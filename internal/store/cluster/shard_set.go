@@ -83,7 +83,7 @@ func byShard(offsets []uint64) (numbers []uint32, parts [][]uint64) {
 // differing keeps, in place, those of the ascending offsets whose bit is not
 // already on, or off. It is called inside a transaction.
 func (s *shardSet) differing(offsets []uint64, on bool) ([]uint64, error) {
-	kept := offsets[:0]
+	kept, probes := offsets[:0], make([]probe, 0, bitmap.PrefetchGroup/2)
 	numbers, parts := byShard(offsets)
 	ids := make([]blobID, 0, min(len(numbers), blobsPerPipeline))
 	for batch := range slices.Chunk(numbers, blobsPerPipeline) {
@@ -98,14 +98,37 @@ func (s *shardSet) differing(offsets []uint64, on bool) ([]uint64, error) {
 		for i, number := range batch {
 			flips := s.find(number).flipsForWriter()
 			for _, offset := range parts[i] {
-				if _, place := bitmap.Locate(offset); (bases[i].Has(place) != flips.Has(place)) != on {
-					kept = append(kept, offset)
+				if probes = append(probes, probe{offset, bases[i], flips}); len(probes) == cap(probes) {
+					kept, probes = appendDiffering(kept, probes, on), probes[:0]
 				}
 			}
 		}
 		parts = parts[len(batch):]
 	}
-	return kept, nil
+	return appendDiffering(kept, probes, on), nil
+}
+
+// A probe is an offset, and the two parts of its shard.
+type probe struct {
+	offset      uint64
+	base, flips *bitmap.Shard
+}
+
+// appendDiffering lets the probes' cache misses overlap, which are most of a write's time.
+func appendDiffering(dst []uint64, probes []probe, on bool) []uint64 {
+	var ahead bitmap.Prefetcher
+	for _, p := range probes {
+		_, place := bitmap.Locate(p.offset)
+		ahead.Add(p.base, place)
+		ahead.Add(p.flips, place)
+	}
+	ahead.Fetch()
+	for _, p := range probes {
+		if _, place := bitmap.Locate(p.offset); (p.base.Has(place) != p.flips.Has(place)) != on {
+			dst = append(dst, p.offset)
+		}
+	}
+	return dst
 }
 
 // flipped returns the set with the result of differing turned on, or off. It reads no blob.
