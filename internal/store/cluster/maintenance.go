@@ -79,7 +79,7 @@ func (s *Store) foldIsLarge() bool { return s.backlog.Load() >= s.foldAt.Load() 
 
 // paceFolds lets the log grow with what a fold has to rewrite.
 func (s *Store) paceFolds(written int64) {
-	s.foldAt.Store(min(max(written/4, minFoldBytes), maxFoldBytes))
+	s.foldAt.Store(min(max(written, minFoldBytes), maxFoldBytes))
 }
 
 // urge says which chores are due.

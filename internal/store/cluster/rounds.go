@@ -11,7 +11,7 @@ import (
 
 const (
 	// A process that waits for the lock asks again after a pause that grows between these.
-	minLockPause, maxLockPause = 50 * time.Microsecond, 10 * time.Millisecond
+	minLockPause, maxLockPause = 200 * time.Microsecond, 10 * time.Millisecond
 	// maxEntryBytes is the most that one round adds to the log's key. More goes to blobs.
 	maxEntryBytes = 64 << 10
 )
