@@ -166,13 +166,17 @@ func (b *tab) wantUsers(format string, args ...any) {
 
 type point struct{ X, Y float64 }
 
-// middle scrolls to an element, and returns where it is.
+// middle scrolls to an element, and returns where it is once a page that is loading has stopped moving it.
 func (b *tab) middle(selector string) point {
 	b.t.Helper()
 	b.await(selector, func() (any, bool) { return "none", len(b.texts(selector)) > 0 })
-	return call[point](b, `(selector) => {
+	b.settle()
+	return call[point](b, `async (selector) => {
+		const frame = () => new Promise(requestAnimationFrame);
+		await frame();
+		document.querySelector(selector).scrollIntoView({ block: "nearest" });
+		await frame();
 		const element = document.querySelector(selector);
-		element.scrollIntoView({ block: "nearest" });
 		const { x, y, width, height } = element.getBoundingClientRect();
 		return { X: x + width / 2, Y: y + height / 2 };
 	}`, selector)
