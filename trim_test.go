@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rollcall/rollcall/internal/store"
 )
@@ -178,7 +179,11 @@ func TestTrimFreesTheDisk(t *testing.T) {
 	}
 	_, err = f.db.Trim(t.Context(), "login", newYear+38)
 	// The event may be getting its first indexes, which holds on to the old days until it is done.
-	if must(t, errors.Join(err, f.db.UpdateIndexes(t.Context(), "login"))); tableBytes() > full/5 {
-		t.Errorf("2 days of 40 take %d bytes of %d", tableBytes(), full)
+	must(t, errors.Join(err, f.db.UpdateIndexes(t.Context(), "login")))
+	// The last files may go in the background.
+	for deadline := time.Now().Add(time.Minute); tableBytes() > full/5; {
+		if time.Now().After(deadline) {
+			t.Fatalf("2 days of 40 take %d bytes of %d", tableBytes(), full)
+		}
 	}
 }

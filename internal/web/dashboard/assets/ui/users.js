@@ -72,7 +72,8 @@ const dialog = document.body.appendChild(html("dialog", { "aria-label": "Users",
 dialog.addEventListener("close", () => {
   if (dialog.open) return; // The event comes late, and it has been opened again.
   loading.abort();
-  if (current().params.users) remember({ users: null });
+  // After a navigation the address is not the dialog's, and by now Back may have brought its own again.
+  if (dialog.returnValue !== "left" && current().params.users) remember({ users: null });
 });
 
 export async function showUsers(query, title = "Users") {
@@ -82,6 +83,7 @@ export async function showUsers(query, title = "Users") {
   const subtitle = html("a", { href: link("query", { q: query }), title: "Edit this query" }, html("code", null, query));
   replace(dialog, card({ title, subtitle, actions: iconButton("close", "Close", () => dialog.close()) }, body));
   dialog.querySelector("button").autofocus = true;
+  dialog.returnValue = "";
   if (!dialog.open) dialog.showModal();
   hideTooltip();
   remember({ users: query });
@@ -92,5 +94,5 @@ export async function showUsers(query, title = "Users") {
 export function restoreUsers() {
   const { users } = current().params;
   if (users) showUsers(users);
-  else dialog.close();
+  else dialog.close("left");
 }
