@@ -3,15 +3,14 @@
 package migrate_test
 
 import (
-	"net"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rollcall/rollcall/internal/migrate"
+	"github.com/rollcall/rollcall/internal/redisproc"
 )
 
 func TestExportOverwritesOnlyWhenAsked(t *testing.T) {
@@ -83,24 +82,11 @@ func TestExportedKeyIsWholeOrMissing(t *testing.T) {
 
 // startCluster returns a client of three primaries, and each of them.
 func startCluster(t *testing.T) (cluster side, nodes []side) {
-	var busPorts []string
-	for i := range 3 {
-		bus := listen(t)
-		_, port, _ := net.SplitHostPort(bus.Addr().String())
-		must(t, bus.Close())
-		node := startRedis(t, "--cluster-enabled", "yes", "--cluster-port", port)
-		node.do("CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(i+1))
-		node.do("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(i*16384/3), strconv.Itoa((i+1)*16384/3-1))
-		for j, other := range nodes {
-			host, port, _ := net.SplitHostPort(other.addr)
-			node.do("CLUSTER", "MEET", host, port, busPorts[j])
-		}
-		nodes, busPorts = append(nodes, node), append(busPorts, port)
-	}
-	for _, node := range nodes {
-		for !strings.Contains(node.do("CLUSTER", "INFO"), "cluster_state:ok") {
-			time.Sleep(20 * time.Millisecond)
-		}
+	started, err := redisproc.StartCluster(t.Context(), 3, false, redisproc.Options{TempDir: t.TempDir()})
+	must(t, err)
+	t.Cleanup(func() { must(t, started.Close()) })
+	for _, node := range started.Nodes {
+		nodes = append(nodes, connect(t, node.Addr(), 0))
 	}
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{nodes[0].addr}, ReadTimeout: -1, WriteTimeout: -1})
 	t.Cleanup(func() { must(t, client.Close()) })
